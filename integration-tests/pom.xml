@@ -54,8 +54,6 @@
   <properties>
     <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
     <spring-cloud.version>${spring-cloud-3.version}</spring-cloud.version>
-    <!-- These tests cross real sockets and other projects' threads. One that passes only on a rerun is listed as a flake. -->
-    <surefire.rerunFailingTestsCount>1</surefire.rerunFailingTestsCount>
     <unpublished>true</unpublished>
   </properties>
 
