@@ -3,13 +3,14 @@ package io.sentinel.rule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a rule in cluster mode is shared. Only {@code thresholdType} and {@code fallbackToLocalWhenFail}
- * have an effect: the other fields tune a token server, and are carried so that documents keep them.
+ * How a rule in cluster mode is shared. Only {@code thresholdType}, {@code flowId} and {@code fallbackToLocalWhenFail}
+ * have an effect: the other fields tune a token server, and are carried so that documents keep them. A rule without a
+ * configuration behaves as with a new one, so its count is the total of all instances.
  */
 public final class ClusterFlowConfig extends RulePart {
 
     private @Nullable Long flowId;
-    private int thresholdType;
+    private @Nullable Integer thresholdType;
     private boolean fallbackToLocalWhenFail = true;
     private int strategy;
     private int sampleCount = 10;
@@ -26,7 +27,7 @@ public final class ClusterFlowConfig extends RulePart {
         return new ClusterFlowConfig().setThresholdType(ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL);
     }
 
-    /** Optional, and without effect: a limit is shared by its resource. */
+    /** Optional, as a limit is shared by its resource. It only changes the default of {@link #getThresholdType()}. */
     public @Nullable Long getFlowId() {
         return flowId;
     }
@@ -36,9 +37,22 @@ public final class ClusterFlowConfig extends RulePart {
         return this;
     }
 
-    /** A {@link ClusterRuleConstant}: the count is per instance (the default), or the total. */
+    /**
+     * A {@link ClusterRuleConstant}: the count is per instance, or the total. Unless it was set, it is the total. A rule
+     * with a {@code flowId} was written for Alibaba's token server, and keeps that server's default, per instance.
+     */
     public int getThresholdType() {
-        return thresholdType;
+        if (thresholdType != null) {
+            return thresholdType;
+        }
+        return flowId == null
+                ? ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL
+                : ClusterRuleConstant.FLOW_THRESHOLD_AVG_LOCAL;
+    }
+
+    /** Whether the threshold type was set, as opposed to following from the {@code flowId}. */
+    public boolean hasThresholdType() {
+        return thresholdType != null;
     }
 
     public ClusterFlowConfig setThresholdType(int thresholdType) {
@@ -123,7 +137,7 @@ public final class ClusterFlowConfig extends RulePart {
         if (flowId != null) {
             checks.atLeast("clusterConfig.flowId", flowId.doubleValue(), 1);
         }
-        checks.code("clusterConfig.thresholdType", thresholdType, "per instance", "total");
+        checks.code("clusterConfig.thresholdType", getThresholdType(), "per instance", "total");
         checks.that(strategy == 0, "clusterConfig.strategy", strategy, "0");
         checks.atLeast("clusterConfig.sampleCount", sampleCount, 1);
         checks.atLeast("clusterConfig.windowIntervalMs", windowIntervalMs, 1);
@@ -145,9 +159,9 @@ public final class ClusterFlowConfig extends RulePart {
     }
 
     ClusterFlowConfig duplicate() {
-        return new ClusterFlowConfig()
-                .setFlowId(flowId)
-                .setThresholdType(thresholdType)
+        ClusterFlowConfig copy = new ClusterFlowConfig();
+        copy.thresholdType = thresholdType;
+        return copy.setFlowId(flowId)
                 .setFallbackToLocalWhenFail(fallbackToLocalWhenFail)
                 .setStrategy(strategy)
                 .setSampleCount(sampleCount)

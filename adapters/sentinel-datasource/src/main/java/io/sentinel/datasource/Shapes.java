@@ -241,7 +241,7 @@ final class Shapes {
                 .with(
                         "thresholdType",
                         THRESHOLD,
-                        ClusterFlowConfig::getThresholdType,
+                        config -> config.hasThresholdType() ? config.getThresholdType() : null,
                         ClusterFlowConfig::setThresholdType)
                 .with(
                         "fallbackToLocalWhenFail",

@@ -253,8 +253,10 @@ class ExtensionsTest {
         });
         engine.rules()
                 .load(
-                        FlowRule.rate("total", 20).setClusterMode(true).setClusterConfig(ClusterFlowConfig.total()),
-                        FlowRule.rate("each", 20).setClusterMode(true),
+                        FlowRule.rate("total", 20).setClusterMode(true),
+                        FlowRule.rate("each", 20)
+                                .setClusterMode(true)
+                                .setClusterConfig(new ClusterFlowConfig().setFlowId(7L)),
                         new GatewayFlowRule("route")
                                 .setCount(2)
                                 .setClusterMode(true)

@@ -20,7 +20,7 @@ final class Share implements Quota {
 
     Share(PermitStore store, @Nullable ClusterFlowConfig config, Quota local) {
         this.store = store;
-        this.countIsTotal = config != null && config.getThresholdType() == ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL;
+        this.countIsTotal = config == null || config.getThresholdType() == ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL;
         this.local = local;
     }
 

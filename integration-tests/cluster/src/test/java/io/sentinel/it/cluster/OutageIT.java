@@ -89,7 +89,10 @@ class OutageIT extends FleetTest {
                 FlowRule.rate("open", 4, HOUR)
                         .setClusterMode(true)
                         .setClusterConfig(new ClusterFlowConfig().setFallbackToLocalWhenFail(false)),
-                ParamFlowRule.rate("hot", 4, HOUR).perArgument(0).setClusterMode(true));
+                ParamFlowRule.rate("hot", 4, HOUR)
+                        .perArgument(0)
+                        .setClusterMode(true)
+                        .setClusterConfig(new ClusterFlowConfig().setThresholdType(0)));
 
         assertThat(List.of(
                         alone.passed(9, "local"),

@@ -48,7 +48,9 @@ class SharedLimitsIT extends FleetTest {
         start(
                 shared(FlowRule.rate("total", 10, HOUR)),
                 shared(FlowRule.rate("total", 50, HOUR)),
-                FlowRule.rate("each", 10, HOUR).setClusterMode(true),
+                FlowRule.rate("each", 10, HOUR)
+                        .setClusterMode(true)
+                        .setClusterConfig(new ClusterFlowConfig().setThresholdType(0)),
                 shared(FlowRule.rate("origins", 3, Duration.ofDays(1)).forEachOtherOrigin()),
                 shared(FlowRule.rate("weights", 10, HOUR)),
                 shared(FlowRule.rate("half", 0.5, HOUR)));

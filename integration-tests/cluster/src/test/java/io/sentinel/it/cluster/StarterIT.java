@@ -39,7 +39,7 @@ class StarterIT extends FleetTest {
                         rule + "count=10",
                         rule + "interval-sec=3600",
                         rule + "cluster-mode=true",
-                        rule + "cluster-config.threshold-type=total")
+                        rule + "cluster-config.fallback-to-local-when-fail=true")
                 .properties(properties)
                 .run());
         return new Instance(
