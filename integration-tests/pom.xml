@@ -12,7 +12,7 @@
   <artifactId>sentinel-integration-tests</artifactId>
   <packaging>pom</packaging>
   <name>Sentinel integration tests</name>
-  <description>Real applications on the starter. They run on Spring Boot 3.5, or on 4 with -Pboot-4.</description>
+  <description>Real applications on the starter. They run on Spring Boot 3.5, or on the line that a profile names.</description>
 
   <modules>
     <module>architecture</module>
@@ -54,6 +54,9 @@
   <properties>
     <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
     <spring-cloud.version>${spring-cloud-3.version}</spring-cloud.version>
+    <!-- Spring Cloud 2025.0 renamed these. -->
+    <gateway.starter>spring-cloud-starter-gateway-server-webflux</gateway.starter>
+    <gateway-mvc.starter>spring-cloud-starter-gateway-server-webmvc</gateway-mvc.starter>
     <unpublished>true</unpublished>
   </properties>
 
@@ -98,6 +101,42 @@
 
   <profiles>
     <!-- Only the applications change their line; the libraries under test stay the same jars. -->
+    <profile>
+      <id>boot-3.2</id>
+      <properties>
+        <spring-boot.version>3.2.12</spring-boot.version>
+        <spring-cloud.version>2023.0.6</spring-cloud.version>
+        <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
+        <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/boot-3.2</directory>
+      </build>
+    </profile>
+    <profile>
+      <id>boot-3.3</id>
+      <properties>
+        <spring-boot.version>3.3.13</spring-boot.version>
+        <spring-cloud.version>2023.0.6</spring-cloud.version>
+        <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
+        <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/boot-3.3</directory>
+      </build>
+    </profile>
+    <profile>
+      <id>boot-3.4</id>
+      <properties>
+        <spring-boot.version>3.4.13</spring-boot.version>
+        <spring-cloud.version>2024.0.2</spring-cloud.version>
+        <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
+        <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/boot-3.4</directory>
+      </build>
+    </profile>
     <profile>
       <id>boot-4</id>
       <properties>

@@ -18,29 +18,38 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactoryInitializer;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
+import org.springframework.context.weaving.LoadTimeWeaverAware;
 import org.springframework.core.env.Environment;
+import org.springframework.instrument.classloading.LoadTimeWeaver;
 
 /**
  * Starts the engine in two steps, under lazy initialisation too.
  *
  * <p>Before any bean of the application, the engine is registered and gets the rules in properties. Being made first,
- * it is also closed last. Spring's hook for that is a {@link BeanFactoryInitializer}, but a servlet container makes its
- * filters earlier still, so the first bean to be made sets it off as well. This post-processor must stay unordered:
- * Spring then puts it to work only once all the others exist, so no bean is made too early for them.
+ * it is also closed last. The first bean to be made sets this off: that is a servlet container, or else a
+ * {@link Trigger}. This post-processor must stay unordered: Spring then puts it to work only once all the others exist,
+ * so no bean is made too early for them.
  *
  * <p>After all singletons, and so before a web server opens its port, the engine gets what may itself depend on it:
  * extension beans, data sources and init functions.
  */
-final class EngineStarter
-        implements BeanFactoryInitializer<ListableBeanFactory>,
-                InstantiationAwareBeanPostProcessor,
-                SmartInitializingSingleton {
+final class EngineStarter implements InstantiationAwareBeanPostProcessor, SmartInitializingSingleton {
+
+    /**
+     * A bean that Spring makes ahead of the ordinary ones, as it does all of this type. Without it, the first bean could
+     * be one that the engine needs, and that would be a cycle. Spring's own hook for this purpose,
+     * {@code BeanFactoryInitializer}, is missing before Spring Boot 3.4.
+     */
+    static final class Trigger implements LoadTimeWeaverAware {
+
+        @Override
+        public void setLoadTimeWeaver(LoadTimeWeaver unused) {}
+    }
 
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
@@ -49,11 +58,6 @@ final class EngineStarter
     EngineStarter(ConfigurableListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
-    }
-
-    @Override
-    public void initialize(ListableBeanFactory unused) {
-        register();
     }
 
     @Override

@@ -51,4 +51,10 @@ public class SentinelAutoConfiguration {
     static EngineStarter sentinelEngineStarter(ConfigurableListableBeanFactory beans, Environment environment) {
         return new EngineStarter(beans, environment);
     }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static EngineStarter.Trigger sentinelEngineTrigger() {
+        return new EngineStarter.Trigger();
+    }
 }
