@@ -107,7 +107,7 @@ final class Admission {
     }
 
     private @Nullable BlockException block(Ticket ticket, Permit decision) {
-        Permit answer = decision instanceof Pending pending ? pending.answer().join() : decision;
+        Permit answer = decision instanceof Pending pending ? pending.join(ticket) : decision;
         boolean waited = true;
         if (answer instanceof Permit.Delayed delayed) {
             try {
@@ -136,10 +136,14 @@ final class Admission {
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks complete the result, which the caller holds.
     private void follow(Ticket ticket, Permit decision, CompletableFuture<AsyncEntry> result) {
         if (decision instanceof Pending pending) {
-            pending.answer().thenAccept(answer -> follow(ticket, answer, result));
+            if (pending.answer().isDone()) {
+                follow(ticket, pending.join(ticket), result);
+            } else {
+                pending.answer().thenRunAsync(() -> follow(ticket, pending.join(ticket), result), services.callbacks());
+            }
         } else if (decision instanceof Permit.Delayed delayed) {
             long left = ticket.nanos() + delayed.waitNanos() - services.clock().now();
-            Timer.Alarm alarm = services.waits().after(left, waited -> deliver(ticket, delayed, waited, result));
+            Timer.Alarm alarm = services.callBackAfter(left, waited -> deliver(ticket, delayed, waited, result));
             result.whenComplete((entry, cancelled) -> {
                 if (alarm.cancel()) {
                     delayed.cancel(ticket);

@@ -19,6 +19,7 @@ public final class EntryRequest {
     int resourceType = ResourceTypeConstants.COMMON;
     int count = 1;
     boolean prioritized;
+    boolean mayOverdraw;
 
     @Nullable
     Priority priority;
@@ -70,6 +71,15 @@ public final class EntryRequest {
     /** Lets the call wait up to half a second for a permit of a rate rule, sooner than be refused. */
     public EntryRequest prioritized() {
         this.prioritized = true;
+        return this;
+    }
+
+    /**
+     * For a cost that is known only after the work: a rate limit admits the call if it has anything left, and is
+     * charged the whole weight, even past its count.
+     */
+    public EntryRequest mayOverdraw() {
+        this.mayOverdraw = true;
         return this;
     }
 

@@ -83,7 +83,7 @@ public final class Extensions {
     }
 
     /**
-     * Runs a short task on the engine's background thread, by the engine's clock, with a pause of {@code period} before
+     * Runs a task in the background, by the engine's clock, with a pause of {@code period} before
      * each run. It stays with this engine, and ends when that closes.
      *
      * @return what ends it sooner
@@ -98,7 +98,7 @@ public final class Extensions {
     }
 
     private void repeat(long periodNanos, Runnable task, AtomicBoolean wanted) {
-        services.background().after(periodNanos, due -> {
+        services.callBackAfter(periodNanos, due -> {
             if (due && wanted.get()) {
                 services.faults().isolate(task, task);
                 repeat(periodNanos, task, wanted);

@@ -39,7 +39,7 @@ public final class Sentinel implements AutoCloseable {
     private final ResourceTable resources;
     private final Admission admission;
     private final StatisticsReader statistics;
-    private final Reporter reporter;
+
     private final Rules rules;
     private final Extensions extensions;
     private final InitFuncs initFuncs;
@@ -54,7 +54,7 @@ public final class Sentinel implements AutoCloseable {
         this.resources = new ResourceTable(services, this::start);
         this.admission = new Admission(services, resources);
         this.statistics = resources.statistics();
-        this.reporter = new Reporter(services, statistics);
+        Reporter reporter = new Reporter(services, statistics);
         this.rules = new Rules(services, resources);
         this.extensions = new Extensions(services, resources, admission.priorities(), reporter, discovery);
         this.adaptiveLimits = new AdaptiveLimits(services, resources);
@@ -153,7 +153,7 @@ public final class Sentinel implements AutoCloseable {
     /**
      * Admits a call without ever blocking. The result is already complete unless the call has to wait, and fails with
      * the {@link BlockException} of a refusal. Cancelling it gives back whatever the call holds. After a wait it
-     * completes on the engine's timer thread, so move any real work off that thread.
+     * completes on a pooled thread that nothing else needs, so what follows it may block.
      */
     public CompletableFuture<AsyncEntry> admit(EntryRequest request) {
         ThreadScope scope = ThreadScope.get();
@@ -246,7 +246,6 @@ public final class Sentinel implements AutoCloseable {
             Engines.unregister(this);
             rules.closeSources();
             services.close();
-            reporter.close();
         }
     }
 

@@ -33,6 +33,7 @@ final class Ticket implements AsyncEntry, Call {
     private static final int CRITICAL = 8;
     private static final int SHEDDABLE = 16;
     private static final int HAS_INNER = 32;
+    private static final int MAY_OVERDRAW = 64;
     private static final int INHERITED = WITHIN_INBOUND | CRITICAL | SHEDDABLE;
     private static final VarHandle ENDED = endedHandle();
 
@@ -79,6 +80,7 @@ final class Ticket implements AsyncEntry, Call {
         this.flags = (byte) (inherited
                 | (inbound ? INBOUND | WITHIN_INBOUND : 0)
                 | (request.prioritized ? PRIORITIZED : 0)
+                | (request.mayOverdraw ? MAY_OVERDRAW : 0)
                 | (request.inner != null ? HAS_INNER : 0));
         if (request.priority != null) {
             setPriority(request.priority);
@@ -269,6 +271,11 @@ final class Ticket implements AsyncEntry, Call {
     @Override
     public boolean prioritized() {
         return (flags & PRIORITIZED) != 0;
+    }
+
+    @Override
+    public boolean mayOverdraw() {
+        return (flags & MAY_OVERDRAW) != 0;
     }
 
     @Override

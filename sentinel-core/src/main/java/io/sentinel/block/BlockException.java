@@ -3,10 +3,8 @@ package io.sentinel.block;
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.RuleConstant;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,26 +77,45 @@ public abstract class BlockException extends RuntimeException {
         };
     }
 
-    /** Whether {@code thrown} or one of its first causes is a refusal, typed or {@linkplain #toRuntimeException() plain}. */
+    /**
+     * Whether {@code thrown} or one of its first causes is a refusal, typed or {@linkplain #toRuntimeException() plain}.
+     * It never throws, whatever the exception's own methods do.
+     */
     public static boolean isBlockException(@Nullable Throwable thrown) {
-        return thrown != null
-                && causes(thrown)
-                        .anyMatch(cause -> cause instanceof BlockException
-                                || String.valueOf(cause.getMessage()).startsWith(BLOCK_EXCEPTION_FLAG));
+        Throwable cause = thrown;
+        for (int depth = 0; cause != null && depth < CAUSES_SEARCHED; depth++, cause = causeOf(cause)) {
+            if (cause instanceof BlockException || isFlagged(cause)) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /** The typed refusal that {@code thrown} is or wraps. */
+    /** The typed refusal that {@code thrown} is or wraps. It never throws either. */
     public static Optional<BlockException> find(@Nullable Throwable thrown) {
-        return causes(thrown)
-                .filter(BlockException.class::isInstance)
-                .map(BlockException.class::cast)
-                .findFirst();
+        Throwable cause = thrown;
+        for (int depth = 0; cause != null && depth < CAUSES_SEARCHED; depth++, cause = causeOf(cause)) {
+            if (cause instanceof BlockException refusal) {
+                return Optional.of(refusal);
+            }
+        }
+        return Optional.empty();
     }
 
-    private static Stream<Throwable> causes(@Nullable Throwable thrown) {
-        return thrown == null
-                ? Stream.empty()
-                : Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(CAUSES_SEARCHED);
+    private static boolean isFlagged(Throwable thrown) {
+        try {
+            return String.valueOf(thrown.getMessage()).startsWith(BLOCK_EXCEPTION_FLAG);
+        } catch (Throwable unreadable) {
+            return false;
+        }
+    }
+
+    private static @Nullable Throwable causeOf(Throwable thrown) {
+        try {
+            return thrown.getCause();
+        } catch (Throwable unreadable) {
+            return null;
+        }
     }
 
     public Kind getKind() {

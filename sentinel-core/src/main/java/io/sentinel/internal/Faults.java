@@ -20,11 +20,19 @@ public final class Faults {
     /** {@code source} is the object that threw; one report is made for each class of it and of the fault. */
     public void report(Object source, Throwable fault) {
         if (isNew(List.of(source.getClass(), fault.getClass()))) {
-            LOG.log(
-                    Level.ERROR,
+            logError(
                     source.getClass().getName()
                             + " failed. Calls go on without it, and this fault is not logged again.",
                     fault);
+        }
+    }
+
+    /** Logs a fault without ever throwing: a logger reads the fault's message, which is an application's code too. */
+    private static void logError(String message, Throwable fault) {
+        try {
+            LOG.log(Level.ERROR, message, fault);
+        } catch (Throwable unreadable) {
+            LOG.log(Level.ERROR, message + " It threw a " + fault.getClass().getName() + " that cannot be printed.");
         }
     }
 

@@ -10,7 +10,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One background thread, which exists only while something is waiting for it and shortly after. */
+/**
+ * The engine's one timer thread, which exists only while something is waiting for it and shortly after. Every wait and
+ * deadline depends on it, so its actions must be short and must never run an application's code; see {@link Callbacks}.
+ */
 public final class Timer implements AutoCloseable {
 
     private static final long IDLE_SECONDS = 10;
@@ -24,9 +27,7 @@ public final class Timer implements AutoCloseable {
     public Timer(String threadName, TimeSource time) {
         this.time = time;
         this.executor = new ScheduledThreadPoolExecutor(1, work -> {
-            // Whichever request happens to start the thread must not lend it its thread-locals.
-            Thread created = new Thread(null, work, threadName, 0, false);
-            created.setDaemon(true);
+            Thread created = daemon(threadName, work);
             thread = created;
             return created;
         });
@@ -34,6 +35,13 @@ public final class Timer implements AutoCloseable {
         executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         executor.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
         executor.allowCoreThreadTimeOut(true);
+    }
+
+    static Thread daemon(String name, Runnable work) {
+        // Whichever request happens to start the thread must not lend it its thread-locals.
+        Thread thread = new Thread(null, work, name, 0, false);
+        thread.setDaemon(true);
+        return thread;
     }
 
     /**

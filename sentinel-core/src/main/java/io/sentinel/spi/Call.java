@@ -18,6 +18,11 @@ public interface Call {
     /** Whether the call would sooner wait briefly for a permit than be refused. */
     boolean prioritized();
 
+    /** Whether a rate limit that has anything left must admit the call, and be charged its whole weight. */
+    default boolean mayOverdraw() {
+        return false;
+    }
+
     /** The class of the request that the call is, or is made within. */
     Priority priority();
 

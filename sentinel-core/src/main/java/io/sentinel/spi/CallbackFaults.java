@@ -24,12 +24,26 @@ public final class CallbackFaults {
                 "The " + callback.getSimpleName() + " failed. " + consequence + ", and this fault is not logged again.";
     }
 
+    /** Never throws, whatever the fault's own methods do. */
     public void report(Throwable fault) {
-        Throwable root = Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
-                .limit(CAUSES_SEARCHED)
-                .reduce(fault, (outer, inner) -> inner);
-        if (reported.add(root.getClass())) {
-            LOG.log(Level.ERROR, message, fault);
+        if (reported.add(rootOf(fault).getClass())) {
+            try {
+                LOG.log(Level.ERROR, message, fault);
+            } catch (Throwable unreadable) {
+                LOG.log(
+                        Level.ERROR,
+                        message + " It threw a " + fault.getClass().getName() + " that cannot be printed.");
+            }
+        }
+    }
+
+    private static Throwable rootOf(Throwable fault) {
+        try {
+            return Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
+                    .limit(CAUSES_SEARCHED)
+                    .reduce(fault, (outer, inner) -> inner);
+        } catch (Throwable unreadable) {
+            return fault;
         }
     }
 }

@@ -3,7 +3,7 @@ package io.sentinel.spi;
 import io.sentinel.metric.MetricLine;
 import java.util.List;
 
-/** Gets each finished second's traffic, in order, on a background thread of the engine. */
+/** Gets each finished second's traffic, in order, in the background. A slow sink delays only itself. */
 @FunctionalInterface
 public interface MetricSink {
 

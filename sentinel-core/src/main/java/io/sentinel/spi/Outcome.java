@@ -12,12 +12,12 @@ public enum Outcome {
     /** Says nothing about the resource's health: the call was cancelled, or refused further down. */
     IGNORED;
 
-    /** The usual verdict on a call that threw {@code thrown}, or nothing. */
+    /** The usual verdict on a call that threw {@code thrown}, or nothing. It never throws. */
     public static Outcome of(@Nullable Throwable thrown) {
         if (thrown == null) {
             return SUCCESS;
         }
-        Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+        Throwable cause = thrown.getClass() == CompletionException.class ? thrown.getCause() : thrown;
         return cause instanceof CancellationException || BlockException.isBlockException(thrown) ? IGNORED : FAILURE;
     }
 }

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
@@ -77,6 +78,11 @@ public final class ManualTimeSource implements TimeSource {
         FutureTask<Boolean> work = new FutureTask<>(task, true);
         tasks.add(new Task(nanos + delayNanos, scheduled++, work));
         return work;
+    }
+
+    @Override
+    public void execute(Runnable task, Executor executor) {
+        task.run();
     }
 
     private record Task(long dueNanos, long order, Runnable work) {}

@@ -1,5 +1,6 @@
 package io.sentinel.time;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 
@@ -22,4 +23,9 @@ public interface TimeSource {
 
     /** Runs {@code task} after the delay. Real time does so on {@code executor}, which the engine owns. */
     Future<?> schedule(Runnable task, long delayNanos, ScheduledExecutorService executor);
+
+    /** Runs {@code task} without delay. Real time does so on {@code executor}, which the engine owns. */
+    default void execute(Runnable task, Executor executor) {
+        executor.execute(task);
+    }
 }

@@ -40,7 +40,7 @@ final class MachineSampler {
     private void scheduleIfWanted() {
         scheduled = highestCpu.isPresent() || highestLoad.isPresent();
         if (scheduled) {
-            services.background().after(EngineClock.SECOND, this::sample);
+            services.callBackAfter(EngineClock.SECOND, this::sample);
         }
     }
 

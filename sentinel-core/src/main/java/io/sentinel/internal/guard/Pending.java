@@ -5,19 +5,35 @@ import io.sentinel.spi.Permit;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A decision that is on its way from a permit store.
+ * A decision that is on its way from a permit store. What the other guards granted is kept apart from it, so that none
+ * of their permits is released on the store's thread or the timer's.
  *
  * @param answer always completes normally, within the store's deadline, and never with another pending permit
+ * @param held what the call holds meanwhile; neither refused nor pending
  */
-public record Pending(CompletableFuture<Permit> answer) implements Permit {
+public record Pending(CompletableFuture<Permit> answer, Permit held) implements Permit {
 
-    static CompletableFuture<Permit> answerOf(Permit permit) {
-        return permit instanceof Pending pending ? pending.answer : CompletableFuture.completedFuture(permit);
+    public Pending(CompletableFuture<Permit> answer) {
+        this(answer, Permit.FREE);
+    }
+
+    /** The whole decision. Blocks until the answer has come. */
+    public Permit join(Call call) {
+        return Permits.and(held, answer.join(), call);
+    }
+
+    Pending and(Permit other, Call call) {
+        return other instanceof Pending pending
+                ? new Pending(
+                        answer.thenCombine(pending.answer, (first, second) -> Permits.and(first, second, call)),
+                        Permits.and(held, pending.held, call))
+                : new Pending(answer, Permits.and(held, other, call));
     }
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling a permit does not throw.
     public void cancel(Call call) {
+        held.cancel(call);
         answer.thenAccept(permit -> permit.cancel(call));
     }
 }

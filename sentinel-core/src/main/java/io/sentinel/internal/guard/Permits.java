@@ -47,9 +47,11 @@ public final class Permits {
             first.cancel(call);
             return second;
         }
-        if (first instanceof Pending || second instanceof Pending) {
-            return new Pending(
-                    Pending.answerOf(first).thenCombine(Pending.answerOf(second), (a, b) -> and(a, b, call)));
+        if (first instanceof Pending pending) {
+            return pending.and(second, call);
+        }
+        if (second instanceof Pending pending) {
+            return pending.and(first, call);
         }
         Permit.Delayed longer = (Permit.Delayed) (waitOf(first) >= waitOf(second) ? first : second);
         return new Permit.Delayed(longer.waitNanos(), and(held(first), held(second), call), longer.ifAbandoned());
@@ -69,7 +71,7 @@ public final class Permits {
             return new Permit.Delayed(delayed.waitNanos(), wrap.apply(delayed.permit()), delayed.ifAbandoned());
         }
         if (permit instanceof Pending pending) {
-            return new Pending(pending.answer().thenApply(answer -> map(answer, wrap)));
+            return new Pending(pending.answer().thenApply(answer -> map(answer, wrap)), map(pending.held(), wrap));
         }
         return permit instanceof Permit.Refused ? permit : wrap.apply(permit);
     }

@@ -89,7 +89,7 @@ public final class Policy {
         }
         Plan shadowPlan = shadowPlan(resource, previous == null ? null : previous.shadow());
         if (shadowPlan != null) {
-            plan.add(PlanBuilder.Stage.SHADOW, new ShadowGuard(shadowPlan, services.listeners()));
+            plan.add(PlanBuilder.Stage.SHADOW, new ShadowGuard(shadowPlan, services));
         }
         return plan.build(this);
     }

@@ -22,7 +22,7 @@ interface Quota {
 
     static Quota of(Limiter limiter, Refusals refusals) {
         return (call, key, limit) -> {
-            long answer = limiter.reserve(limit, call.count(), call.nanos());
+            long answer = limiter.reserve(limit, call);
             return answer == 0 ? limiter : notAtOnce(answer, limiter, call, key, refusals);
         };
     }
@@ -31,7 +31,7 @@ interface Quota {
         return (call, key, limit) -> {
             while (true) {
                 Limiter limiter = limiters.get(key, call.nanos());
-                long answer = limiter.reserve(limit, call.count(), call.nanos());
+                long answer = limiter.reserve(limit, call);
                 limiter.setRefusing(answer < 0);
                 Permit permit = answer == 0 ? limiter : notAtOnce(answer, limiter, call, key, refusals);
                 if (!limiter.isRetired()) {

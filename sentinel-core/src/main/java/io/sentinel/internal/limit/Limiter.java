@@ -22,6 +22,19 @@ public abstract class Limiter extends Forgettable implements Permit {
      */
     public abstract long reserve(Limit limit, int permits, long now);
 
+    /** Reserves the permits of a call. */
+    public final long reserve(Limit limit, Call call) {
+        int permits = call.count();
+        return permits > 1 && call.mayOverdraw()
+                ? overdraw(limit, permits, call.nanos())
+                : reserve(limit, permits, call.nanos());
+    }
+
+    /** Like {@link #reserve}, but a rate limit takes all the permits if it has even one. */
+    long overdraw(Limit limit, int permits, long now) {
+        return reserve(limit, permits, now);
+    }
+
     /** Counts permits that were not this limiter's to refuse. Only windows and concurrency caps measure those. */
     public void charge(Limit limit, int permits, long now) {}
 

@@ -55,6 +55,15 @@ public final class SlidingWindow extends Limiter {
         return permits > limit.capacity() || limit.capacity() == 0 ? REFUSED : book(limit, permits, now);
     }
 
+    @Override
+    synchronized long overdraw(Limit limit, int permits, long now) {
+        long answer = reserve(limit, 1, now);
+        if (answer >= 0) {
+            charge(limit, permits - 1, now);
+        }
+        return answer;
+    }
+
     private boolean takeLeased(Limit limit, long now) {
         Lease open = lease;
         return open != null && open.take(limit, now);

@@ -45,6 +45,15 @@ public final class TokenBucket extends Limiter {
         return 0;
     }
 
+    @Override
+    synchronized long overdraw(Limit limit, int permits, long now) {
+        long answer = reserve(limit, 1, now);
+        if (answer == 0) {
+            spent += permits - 1;
+        }
+        return answer;
+    }
+
     private long spentAfterRefill(Limit limit, long now) {
         long earned = (long) (Math.max(0, now - refilledAt) * limit.count() / limit.intervalNanos());
         return Math.max(0, Math.min(spent, limit.capacity()) - earned);

@@ -1,90 +1,63 @@
 package io.sentinel.internal.log;
 
 import io.sentinel.internal.EngineClock;
-import io.sentinel.internal.Faults;
 import io.sentinel.internal.Services;
 import io.sentinel.internal.Settings;
 import io.sentinel.internal.stat.StatisticsReader;
-import io.sentinel.metric.MetricLine;
 import io.sentinel.spi.MetricSink;
 import java.time.ZoneId;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
-/** Hands each finished second to the sinks and the log files. Without any, it runs nothing and starts no thread. */
-public final class Reporter implements AutoCloseable {
-
+/**
+ * Hands each finished second to the sinks and the log files. Each of them is served by itself, so one that blocks
+ * delays no other, and catches up on the last minute when it returns. Without any, nothing runs.
+ */
+public final class Reporter {
     /** Leaves time for calls that read the clock just before the second ended to be counted. */
     private static final long LAG_NANOS = 20 * EngineClock.MILLISECOND;
 
     private final Services services;
     private final StatisticsReader statistics;
-    private final List<MetricSink> sinks = new CopyOnWriteArrayList<>();
-    private final @Nullable BlockLog blockLog;
-    private final AtomicBoolean started = new AtomicBoolean();
-    private volatile long nextSecond;
 
     public Reporter(Services services, StatisticsReader statistics) {
         this.services = services;
         this.statistics = statistics;
         Settings.LogFiles logs = services.settings().logs();
-        this.blockLog = logs == null ? null : new BlockLog(logs, BlockLog.MAX_FILE_BYTES, ZoneId.systemDefault());
-        if (logs != null && logs.metrics()) {
-            sinks.add(new MetricLog(services.settings().appName(), logs, ZoneId.systemDefault()));
+        if (logs == null) {
+            return;
         }
-        if (blockLog != null) {
-            services.listeners().put(blockLog, blockLog);
-            start();
+        if (logs.metrics()) {
+            add(new MetricLog(services.settings().appName(), logs, ZoneId.systemDefault()));
         }
+        BlockLog blocks = new BlockLog(logs, BlockLog.MAX_FILE_BYTES, ZoneId.systemDefault());
+        services.listeners().put(blocks, blocks);
+        repeat(
+                blocks,
+                (from, now) ->
+                        blocks.write(now / EngineClock.SECOND, services.clock().wallSkewSeconds()),
+                services.clock().now());
     }
 
     public void add(MetricSink sink) {
-        sinks.add(sink);
-        start();
+        Report report = (from, now) -> statistics
+                .lines(from / EngineClock.SECOND, now)
+                .forEach(second -> services.faults().isolate(sink, () -> sink.accept(second)));
+        repeat(this, report, services.clock().now());
     }
 
-    private void start() {
-        if (started.compareAndSet(false, true)) {
-            nextSecond = services.clock().now() / EngineClock.SECOND;
-            scheduleNext();
-        }
-    }
-
-    private void scheduleNext() {
+    /** When the engine closes, the last report takes in the second in progress too. */
+    private void repeat(Object source, Report report, long from) {
         long delay = EngineClock.SECOND - services.clock().now() % EngineClock.SECOND + LAG_NANOS;
-        services.background().after(delay, due -> {
+        services.callBackAfter(delay, due -> {
+            long now = services.clock().now() + (due ? 0 : EngineClock.SECOND);
+            services.faults().isolate(source, () -> report.write(from, now));
             if (due) {
-                report(services.clock().now());
-                scheduleNext();
+                repeat(source, report, now);
             }
         });
     }
 
-    private void report(long now) {
-        long from = nextSecond;
-        nextSecond = now / EngineClock.SECOND;
-        Faults faults = services.faults();
-        faults.isolate(this, () -> {
-            for (List<MetricLine> second : statistics.lines(from, now)) {
-                sinks.forEach(sink -> faults.isolate(sink, () -> sink.accept(second)));
-            }
-        });
-        BlockLog blocks = blockLog;
-        if (blocks != null) {
-            faults.isolate(
-                    blocks,
-                    () -> blocks.write(
-                            now / EngineClock.SECOND, services.clock().wallSkewSeconds()));
-        }
-    }
-
-    /** Reports the second in progress too. Call it once the background timer has stopped. */
-    @Override
-    public void close() {
-        if (started.get()) {
-            report(services.clock().now() + EngineClock.SECOND);
-        }
+    private interface Report {
+        /** Covers the seconds from that of {@code fromNanos} until before that of {@code nowNanos}. */
+        void write(long fromNanos, long nowNanos);
     }
 }
