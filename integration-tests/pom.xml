@@ -109,6 +109,16 @@
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
         <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
       </properties>
+      <dependencyManagement>
+        <dependencies>
+          <!-- Later lines manage it. -->
+          <dependency>
+            <groupId>io.micrometer</groupId>
+            <artifactId>context-propagation</artifactId>
+            <version>1.1.2</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
       <build>
         <directory>${project.basedir}/target/boot-3.2</directory>
       </build>
