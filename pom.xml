@@ -58,7 +58,7 @@
     <apollo.version>2.4.0</apollo.version>
     <spring-grpc.version>0.12.0</spring-grpc.version>
 
-    <errorprone.args>-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/(boot-4/)?generated-.*</errorprone.args>
+    <errorprone.args>-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/(boot-[^/]*/)?generated-.*</errorprone.args>
     <!-- Tests are short-lived, so they finish sooner without the optimising compiler. -->
     <test.jvm.args>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.args>
   </properties>
@@ -138,7 +138,12 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>${test.jvm.args}</argLine>
+            <!-- No test touches the real home. Nor does it, or a JVM that it starts, find the rules of an earlier test:
+                 a test of the last good copies turns them on, in a directory of its own. -->
+            <argLine>${test.jvm.args} "-Duser.home=${project.build.directory}/home"</argLine>
+            <environmentVariables>
+              <CSP_SENTINEL_LAST_GOOD_ENABLED>false</CSP_SENTINEL_LAST_GOOD_ENABLED>
+            </environmentVariables>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
           </configuration>

@@ -7,7 +7,12 @@ import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.RuleSource;
 import java.lang.System.Logger.Level;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Connects one rule source to an engine's rules, and remembers how it is doing. */
@@ -20,37 +25,77 @@ final class Attachment implements RuleSource.Sink {
     /** Null once the source is closed, so that a late delivery changes nothing. */
     private volatile @Nullable Rules target;
 
-    private volatile Rules.SourceStatus status;
+    /** Keeps a copy from overtaking the source's own rules. */
+    private final ReentrantLock loading = new ReentrantLock();
+
+    private final Set<RuleType<?>> updated = ConcurrentHashMap.newKeySet();
+    private final Set<RuleType<?>> restored = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Instant updatedAt;
+    private volatile @Nullable String problem;
 
     Attachment(RuleSource source, Rules target, Services services) {
         this.source = source;
         this.owner = source.owner();
         this.target = target;
         this.services = services;
-        this.status = new Rules.SourceStatus(owner, null, null);
     }
 
     @Override
     public <R extends Rule> void update(RuleType<R> type, Collection<R> rules) {
-        Rules into = target;
-        if (into == null) {
-            return;
-        }
-        into.load(owner, type, rules);
-        if (status.problem() != null) {
-            Faults.LOG.log(Level.INFO, "The rule source " + owner + " has recovered");
-        }
-        status = new Rules.SourceStatus(owner, services.clock().wallTime(), null);
+        load(into -> {
+            into.load(owner, type, rules);
+            updated.add(type);
+            restored.remove(type);
+            updatedAt = services.clock().wallTime();
+            if (problem != null) {
+                Faults.LOG.log(Level.INFO, "The rule source " + owner + " has recovered");
+                problem = null;
+            }
+        });
     }
 
     @Override
-    public void failed(String problem) {
-        if (target != null && !problem.equals(status.problem())) {
+    public <R extends Rule> void restore(RuleType<R> type, Collection<R> rules) {
+        load(into -> {
+            if (!updated.contains(type)) {
+                into.load(owner, type, rules);
+                restored.add(type);
+            }
+        });
+    }
+
+    private void load(Consumer<Rules> work) {
+        loading.lock();
+        try {
+            Rules into = target;
+            if (into != null) {
+                work.accept(into);
+            }
+        } finally {
+            loading.unlock();
+        }
+    }
+
+    @Override
+    public String appName() {
+        return services.settings().appName();
+    }
+
+    @Override
+    public void failed(String latest) {
+        if (target != null && !latest.equals(problem)) {
             Faults.LOG.log(
                     Level.WARNING,
-                    "The rule source " + owner + " has a problem, and its last good rules stay:\n" + problem);
-            status = new Rules.SourceStatus(owner, status.updatedAt(), problem);
+                    "The rule source " + owner + " has a problem, and " + consequence() + ":\n" + latest);
+            problem = latest;
         }
+    }
+
+    private String consequence() {
+        if (!restored.isEmpty()) {
+            return "runs on the last good copy from an earlier run";
+        }
+        return updated.isEmpty() ? "has no rules yet" : "its last good rules stay";
     }
 
     RuleOwner owner() {
@@ -58,7 +103,7 @@ final class Attachment implements RuleSource.Sink {
     }
 
     Rules.SourceStatus status() {
-        return status;
+        return new Rules.SourceStatus(owner, updatedAt, problem);
     }
 
     void redirect(Rules heir) {

@@ -28,6 +28,21 @@ public interface RuleSource extends AutoCloseable {
          */
         <R extends Rule> void update(RuleType<R> type, Collection<R> rules);
 
+        /**
+         * Loads the rules that an earlier run kept, unless rules of that type have been delivered already. The source is
+         * not healthy for that, and its status says that it runs on a copy until the type is {@linkplain #update updated}.
+         *
+         * @throws io.sentinel.rule.InvalidRulesException if any rule has a fault; nothing changes
+         */
+        default <R extends Rule> void restore(RuleType<R> type, Collection<R> rules) {
+            update(type, rules);
+        }
+
+        /** The name of the application whose rules these are. */
+        default String appName() {
+            return "application";
+        }
+
         /** The source could not be read or holds faults. Its rules stay; the problem is logged unless it repeats. */
         void failed(String problem);
     }

@@ -1,5 +1,7 @@
 package io.sentinel.autoconfigure.rules;
 
+import io.sentinel.Sentinel;
+import io.sentinel.datasource.LastGoodCopies;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -7,16 +9,25 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
-/** Makes the rules in properties follow a refresh where Spring Cloud can cause one. */
+/** Says where the last good rules are kept, and makes the rules in properties follow a refresh of Spring Cloud. */
 @Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(LastGoodProperties.class)
 @ImportRuntimeHints(RulesConfiguration.Hints.class)
 public class RulesConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean
+    LastGoodCopies sentinelLastGoodCopies(Sentinel sentinel, LastGoodProperties properties) {
+        return LastGoodCopies.of(sentinel.appName(), properties.enabled(), properties.dir());
+    }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "org.springframework.cloud.context.environment.EnvironmentChangeEvent")
