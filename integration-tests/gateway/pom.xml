@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.cloud</groupId>
-      <artifactId>spring-cloud-starter-gateway-server-webflux</artifactId>
+      <artifactId>${gateway.starter}</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,7 +11,7 @@ spring:
     sentinel:
       http:
         origin-header: X-Caller
-    gateway.server.webflux.routes:
+    gateway.server.webflux.routes: &routes
       - id: orders
         uri: ${upstream}
         predicates:
@@ -70,3 +70,5 @@ spring:
         uri: forward:/fallback
         predicates:
           - Path=/local
+    # The key before Spring Cloud 2025.0
+    gateway.routes: *routes

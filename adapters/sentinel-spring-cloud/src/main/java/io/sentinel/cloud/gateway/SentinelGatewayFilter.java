@@ -25,6 +25,7 @@ import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
 import org.springframework.util.StringUtils;
+import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
@@ -124,6 +125,11 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
         return exchange.getResponse().isCommitted()
                 ? Mono.error(refusal)
                 : refusals.write(exchange, refusal, managed != null ? managed : fallback);
+    }
+
+    /** The response that the application's beans and properties give to a refusal. */
+    Mono<ServerResponse> responseTo(ServerWebExchange exchange, BlockException refusal) {
+        return refusals.responseTo(exchange, refusal, fallback);
     }
 
     @Override

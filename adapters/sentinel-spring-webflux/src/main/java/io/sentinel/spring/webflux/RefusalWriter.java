@@ -8,19 +8,23 @@ import io.sentinel.spring.http.HttpRefusals;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 import reactor.core.publisher.Mono;
 
 /**
- * Answers a refused request: through the application's handler, else with a redirect, else with the default refusal. As
+ * Answers a refused request: through an exception handler of the application's that has the highest precedence, else
+ * through its {@link BlockRequestHandler}, else with a redirect, else with the default refusal. As
  * the first {@link WebExceptionHandler} it also answers the refusals that nothing else has, and notes every error for
  * the request's verdict.
  */
@@ -36,19 +40,25 @@ public final class RefusalWriter implements WebExceptionHandler, Ordered {
     private final @Nullable BlockRequestHandler configured;
     private final @Nullable BlockPage page;
     private final ServerResponse.Context rendering;
+    private final Supplier<FirstExceptionHandlers> first;
     private final CallbackFaults faults =
             new CallbackFaults(BlockRequestHandler.class, "The client gets the default refusal");
 
-    /** {@code rendering} has the codecs and views that a handler's responses are written with. */
+    /**
+     * @param rendering has the codecs and views that a handler's responses are written with
+     * @param beans has the application's exception handlers, which are looked up when they are first needed
+     */
     public RefusalWriter(
             HttpRefusals refusals,
             @Nullable BlockRequestHandler configured,
             @Nullable BlockPage page,
-            ServerResponse.Context rendering) {
+            ServerResponse.Context rendering,
+            ListableBeanFactory beans) {
         this.refusals = refusals;
         this.configured = configured;
         this.page = page;
         this.rendering = rendering;
+        this.first = SingletonSupplier.of(() -> new FirstExceptionHandlers(beans, this));
     }
 
     /**
@@ -59,29 +69,51 @@ public final class RefusalWriter implements WebExceptionHandler, Ordered {
      */
     public Mono<Void> write(
             ServerWebExchange exchange, BlockException refusal, @Nullable BlockRequestHandler preferred) {
-        BlockRequestHandler handler = preferred == null ? configured : preferred;
         return Mono.defer(() -> {
-            exchange.getAttributes().put(REFUSAL_ATTRIBUTE, refusal);
-            exchange.getResponse().getHeaders().clearContentHeaders();
-            if (handler == null) {
-                return redirectOrRefuse(exchange, refusal);
-            }
-            return handler.handleRequest(exchange, refusal)
-                    .map(answer -> answer.writeTo(exchange, rendering))
-                    .defaultIfEmpty(writeDefault(exchange, refusal))
-                    .flatMap(Function.identity());
+            begin(exchange, refusal);
+            return first.get().offer(exchange, refusal, () -> writeOwn(exchange, refusal, preferred));
         });
     }
 
-    private Mono<Void> redirectOrRefuse(ServerWebExchange exchange, BlockException refusal) {
-        URI uri = exchange.getRequest().getURI();
-        if (page == null || page.isAt(uri.getHost(), uri.getRawPath())) {
-            return writeDefault(exchange, refusal);
+    private static void begin(ServerWebExchange exchange, BlockException refusal) {
+        exchange.getAttributes().put(REFUSAL_ATTRIBUTE, refusal);
+        exchange.getResponse().getHeaders().clearContentHeaders();
+    }
+
+    private Mono<Void> writeOwn(
+            ServerWebExchange exchange, BlockException refusal, @Nullable BlockRequestHandler preferred) {
+        return chosenResponse(exchange, refusal, preferred)
+                .map(answer -> answer.writeTo(exchange, rendering))
+                .defaultIfEmpty(writeDefault(exchange, refusal))
+                .flatMap(Function.identity());
+    }
+
+    /** What {@link #write} answers when no exception handler does, for the caller to write. It is never empty. */
+    public Mono<ServerResponse> responseTo(
+            ServerWebExchange exchange, BlockException refusal, @Nullable BlockRequestHandler preferred) {
+        return chosenResponse(exchange, refusal, preferred)
+                .switchIfEmpty(Mono.defer(() -> asResponse(refusals.responseTo(refusal))));
+    }
+
+    public static Mono<ServerResponse> asResponse(HttpRefusal answer) {
+        return ServerResponse.status(answer.status())
+                .headers(headers -> answer.headers().forEach(headers::set))
+                .bodyValue(answer.body().getBytes(StandardCharsets.US_ASCII));
+    }
+
+    /** Empty if the default refusal is due. */
+    private Mono<ServerResponse> chosenResponse(
+            ServerWebExchange exchange, BlockException refusal, @Nullable BlockRequestHandler preferred) {
+        BlockRequestHandler handler = preferred == null ? configured : preferred;
+        if (handler != null) {
+            return Mono.defer(() -> handler.handleRequest(exchange, refusal));
         }
-        ServerHttpResponse response = exchange.getResponse();
-        response.setStatusCode(HttpStatus.FOUND);
-        response.getHeaders().set(HttpHeaders.LOCATION, page.location());
-        return response.setComplete();
+        URI uri = exchange.getRequest().getURI();
+        return page == null || page.isAt(uri.getHost(), uri.getRawPath())
+                ? Mono.empty()
+                : ServerResponse.status(HttpStatus.FOUND)
+                        .header(HttpHeaders.LOCATION, page.location())
+                        .build();
     }
 
     /** Writes the RFC 9457 problem, unless the response has begun. */
@@ -121,10 +153,14 @@ public final class RefusalWriter implements WebExceptionHandler, Ordered {
                 watch.note(thrown);
             }
             BlockException refusal = HttpRefusals.unansweredIn(thrown);
-            return refusal == null || exchange.getResponse().isCommitted()
-                    ? Mono.error(thrown)
-                    : write(exchange, refusal, WebFluxCallbackManager.blockHandler)
-                            .onErrorResume(fault -> insteadOfTheHandler(exchange, refusal, fault));
+            if (refusal == null || exchange.getResponse().isCommitted()) {
+                return Mono.error(thrown);
+            }
+            begin(exchange, refusal);
+            return first.get()
+                    .offerToTheRest(
+                            exchange, refusal, () -> writeOwn(exchange, refusal, WebFluxCallbackManager.blockHandler))
+                    .onErrorResume(fault -> insteadOfTheHandler(exchange, refusal, fault));
         });
     }
 

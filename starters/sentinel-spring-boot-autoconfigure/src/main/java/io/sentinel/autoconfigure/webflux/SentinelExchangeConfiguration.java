@@ -10,6 +10,7 @@ import io.sentinel.spring.webflux.ExchangeOrigins;
 import io.sentinel.spring.webflux.RefusalWriter;
 import io.sentinel.spring.webflux.RequestWatcher;
 import java.util.List;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -45,14 +46,16 @@ public class SentinelExchangeConfiguration {
             ObjectProvider<BlockRequestHandler> handler,
             SentinelHttpProperties properties,
             ObjectProvider<ServerCodecConfigurer> codecs,
-            ObjectProvider<ViewResolver> views) {
+            ObjectProvider<ViewResolver> views,
+            ListableBeanFactory beans) {
         return new RefusalWriter(
                 refusals,
                 handler.getIfAvailable(),
                 BlockPage.of(properties.blockPage()),
                 new Rendering(
                         codecs.getIfUnique(ServerCodecConfigurer::create).getWriters(),
-                        views.orderedStream().toList()));
+                        views.orderedStream().toList()),
+                beans);
     }
 
     private record Rendering(List<HttpMessageWriter<?>> messageWriters, List<ViewResolver> viewResolvers)
