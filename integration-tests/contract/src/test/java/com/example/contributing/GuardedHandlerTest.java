@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sentinel.Context;
 import io.sentinel.Sentinel;
-import io.sentinel.block.BlockException;
-import io.sentinel.datasource.internal.Started;
 import io.sentinel.it.contract.Backend;
 import io.sentinel.it.contract.RunningContract;
 import io.sentinel.time.ManualTimeSource;
@@ -32,8 +30,8 @@ class GuardedHandlerTest extends RunningContract {
         try {
             CompletableFuture<String> reply = handler.handle("orders", "shop");
             return new Started(reply.handle((value, thrown) -> Reply.after(thrown)), () -> reply.cancel(true));
-        } catch (BlockException refusal) {
-            return new Started(CompletableFuture.completedFuture(Reply.REFUSED), () -> {});
+        } catch (Throwable thrown) {
+            return new Started(CompletableFuture.completedFuture(Reply.after(thrown)), () -> {});
         }
     }
 

@@ -3,6 +3,7 @@ package io.sentinel.it.contract;
 import static io.sentinel.it.contract.Patience.PATIENCE;
 import static io.sentinel.it.contract.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
@@ -15,13 +16,20 @@ import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.time.ManualTimeSource;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * An entry spans the real work, is ended on every path, and counts once toward system rules. An adapter's test
@@ -69,6 +77,22 @@ public abstract class AdapterContract {
     /** False if the work cannot learn that its caller has gone, and so runs to its end. */
     protected boolean stopsWhenAbandoned() {
         return true;
+    }
+
+    /**
+     * Starts a call whose consumer and provider are both guarded by {@link #engine()}. Empty if the two sides of the
+     * adapter never share a resource name.
+     */
+    protected Optional<Supplier<Started>> callToItself() {
+        return Optional.empty();
+    }
+
+    /**
+     * Starts a call to a guarded method that also has a retry annotation, with three attempts and no delay. Empty if the
+     * adapter guards no annotated methods.
+     */
+    protected Optional<Supplier<Started>> retriedCall() {
+        return Optional.empty();
     }
 
     @BeforeEach
@@ -157,6 +181,83 @@ public abstract class AdapterContract {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    final void aFaultThatTheHandlerThrowsIsAFailureAndFreesTheSlot(Fault fault) {
+        engine().rules().load(FlowRule.concurrency(innermost(), 1));
+        backend().plant(fault);
+
+        assertFailedAndFreed(start());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    final void aFaultThatEndsTheWorkLaterIsAFailureAndFreesTheSlot(Fault fault) {
+        engine().rules().load(FlowRule.concurrency(innermost(), 1));
+        Started call = running();
+        backend().failWith(fault);
+
+        assertFailedAndFreed(call);
+    }
+
+    @TestFactory
+    final Stream<DynamicTest> asProviderAndConsumer() {
+        return callToItself().stream().map(start -> dynamicTest("a call is charged once", () -> chargedOnce(start)));
+    }
+
+    private void chargedOnce(Supplier<Started> start) {
+        engine().rules()
+                .load(resources().stream()
+                        .map(resource -> FlowRule.concurrency(resource, 1))
+                        .toArray(FlowRule[]::new));
+        Started call = running(start);
+        assertEach(Traffic::inFlight, 1);
+        assertThat(start.get().reply()).succeedsWithin(PATIENCE).isEqualTo(Reply.REFUSED);
+        finish(call, backend()::succeed, Reply.OK);
+
+        assertEach(traffic -> traffic.lastMinute().passed(), 1);
+        assertEach(traffic -> traffic.lastMinute().completed(), 1);
+    }
+
+    @TestFactory
+    final Stream<DynamicTest> withARetryAnnotation() {
+        return retriedCall().stream()
+                .flatMap(start -> Stream.of(
+                        dynamicTest("all attempts are one call", () -> attemptsAreOneCall(start)),
+                        dynamicTest("a refusal is not retried", () -> refusalIsNotRetried(start))));
+    }
+
+    private void attemptsAreOneCall(Supplier<Started> start) {
+        Started call = running(start);
+        time().advance(Duration.ofMillis(100));
+        backend().fail();
+        eventually(() -> assertThat(backend().started()).isEqualTo(2));
+        assertEach(Traffic::inFlight, 1);
+        time().advance(Duration.ofMillis(150));
+        backend().succeed();
+
+        assertEnded(call, Reply.OK, new Counts(1, 0, 1, 0, 0, 1, 250_000));
+    }
+
+    private void refusalIsNotRetried(Supplier<Started> start) {
+        // Dynamic tests share one run of the set-up.
+        startAfresh();
+        engine().rules().load(FlowRule.rate(innermost(), 0));
+
+        assertEnded(start.get(), Reply.REFUSED, new Counts(0, 1, 0, 0, 0, 0, 0));
+    }
+
+    /** Some frameworks never answer after such a fault, so the entry must end while the caller is still waiting. */
+    private void assertFailedAndFreed(Started call) {
+        eventually(() -> {
+            assertEach(traffic -> traffic.lastMinute().failed(), 1);
+            assertEach(Traffic::inFlight, 0);
+        });
+        call.abandon().run();
+
+        finish(running(), backend()::succeed, Reply.OK);
+    }
+
     private String innermost() {
         return resources().get(resources().size() - 1);
     }
@@ -166,8 +267,12 @@ public abstract class AdapterContract {
     }
 
     private Started running() {
+        return running(this::start);
+    }
+
+    private Started running(Supplier<Started> start) {
         int before = backend().started();
-        Started call = start();
+        Started call = start.get();
         eventually(() -> assertThat(backend().started()).isEqualTo(before + 1));
         return call;
     }
