@@ -37,30 +37,9 @@
     </dependency>
   </dependencies>
 
-  <properties>
-    <!-- It uses what only Spring 7 has. -->
-    <tests.not-compiled>**/ServiceGroupsIT.java</tests.not-compiled>
-  </properties>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <testExcludes>
-            <testExclude>${tests.not-compiled}</testExclude>
-          </testExcludes>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
-
   <profiles>
     <profile>
       <id>boot-4</id>
-      <properties>
-        <tests.not-compiled>none</tests.not-compiled>
-      </properties>
       <dependencies>
         <dependency>
           <groupId>org.springframework.boot</groupId>
@@ -68,6 +47,27 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <!-- These tests use what only Spring 7 has. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/test/boot-4</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

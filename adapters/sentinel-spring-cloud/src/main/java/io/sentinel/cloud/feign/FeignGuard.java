@@ -1,6 +1,8 @@
 package io.sentinel.cloud.feign;
 
 import feign.Feign;
+import feign.InvocationHandlerFactory.MethodHandler;
+import feign.MethodMetadata;
 import feign.Target;
 import io.sentinel.Sentinel;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -28,14 +30,20 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
 
     private final SingletonSupplier<Sentinel> sentinel;
     private final SingletonSupplier<HttpOutcomes> outcomes;
+    private final boolean throughBreakers;
 
     /** Held weakly, since an application may build clients at run time without end. */
     private final Set<GuardedMethod> methods =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-    public FeignGuard(Supplier<Sentinel> sentinel, Supplier<HttpOutcomes> outcomes) {
+    /**
+     * @param throughBreakers whether OpenFeign sends calls through a circuit-breaker factory, which then admits them and
+     *     applies the fallbacks that clients declare
+     */
+    public FeignGuard(Supplier<Sentinel> sentinel, Supplier<HttpOutcomes> outcomes, boolean throughBreakers) {
         this.sentinel = SingletonSupplier.of(sentinel);
         this.outcomes = SingletonSupplier.of(outcomes);
+        this.throughBreakers = throughBreakers;
     }
 
     /** A client's first call may come during shutdown, when no bean can be looked up. */
@@ -58,6 +66,12 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
                 : bean;
     }
 
+    private MethodHandler guarded(MethodHandler handler, Target<?> target, MethodMetadata metadata) {
+        GuardedMethod method = new GuardedMethod(handler, target, metadata, sentinel::obtain, outcomes::obtain);
+        methods.add(method);
+        return method;
+    }
+
     private final class GuardingTargeter implements Targeter {
 
         private final Targeter targeter;
@@ -72,8 +86,10 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
                 Feign.Builder builder,
                 FeignClientFactory contexts,
                 Target.HardCodedTarget<T> target) {
-            SentinelCapability capability = new SentinelCapability(
-                    sentinel::obtain, outcomes::obtain, Fallbacks.of(client, contexts), methods::add);
+            SentinelCapability capability = throughBreakers
+                    ? new SentinelCapability(
+                            (handler, same, metadata) -> handler, Fallbacks.defaultOf(client, contexts))
+                    : new SentinelCapability(FeignGuard.this::guarded, Fallbacks.of(client, contexts));
             try {
                 return targeter.target(client, builder.addCapability(capability), contexts, target);
             } finally {

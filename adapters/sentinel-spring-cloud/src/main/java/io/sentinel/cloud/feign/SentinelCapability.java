@@ -7,18 +7,14 @@ import feign.InvocationHandlerFactory;
 import feign.InvocationHandlerFactory.MethodHandler;
 import feign.MethodMetadata;
 import feign.Target;
-import io.sentinel.Sentinel;
-import io.sentinel.spring.http.HttpOutcomes;
+import feign.codec.ErrorDecoder;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.openfeign.FallbackFactory;
 
 /**
  * Guards one client while it is built. It is public only because Feign calls it by reflection.
@@ -28,22 +24,19 @@ import org.springframework.cloud.openfeign.FallbackFactory;
  */
 public final class SentinelCapability implements Capability {
 
-    private final Supplier<Sentinel> sentinel;
-    private final Supplier<HttpOutcomes> outcomes;
-    private final @Nullable FallbackFactory<?> fallbacks;
-    private final Consumer<GuardedMethod> onGuarded;
+    /** Puts admission around one method of a client. */
+    interface Admission {
+        MethodHandler around(MethodHandler handler, Target<?> target, MethodMetadata metadata);
+    }
+
+    private final Admission admission;
+    private final @Nullable Fallback fallback;
     private final Map<Method, MethodMetadata> requests = new HashMap<>();
     private volatile boolean retired;
 
-    SentinelCapability(
-            Supplier<Sentinel> sentinel,
-            Supplier<HttpOutcomes> outcomes,
-            @Nullable FallbackFactory<?> fallbacks,
-            Consumer<GuardedMethod> onGuarded) {
-        this.sentinel = sentinel;
-        this.outcomes = outcomes;
-        this.fallbacks = fallbacks;
-        this.onGuarded = onGuarded;
+    SentinelCapability(Admission admission, @Nullable Fallback fallback) {
+        this.admission = admission;
+        this.fallback = fallback;
     }
 
     /** A builder cannot drop a capability, and one that is a singleton goes on to build other clients. */
@@ -69,23 +62,25 @@ public final class SentinelCapability implements Capability {
     }
 
     @Override
+    public ErrorDecoder enrich(ErrorDecoder decoder) {
+        return retired ? decoder : new RefusalDecoder(decoder);
+    }
+
+    @Override
     public InvocationHandlerFactory enrich(InvocationHandlerFactory factory) {
         if (retired) {
             return factory;
         }
         return (target, dispatch) -> {
             InvocationHandler handler = factory.create(target, guarded(target, dispatch));
-            return fallbacks == null ? handler : new FallbackHandler(handler, fallbacks, requests.keySet());
+            return fallback == null ? handler : new FallbackHandler(handler, fallback, requests.keySet());
         };
     }
 
     private Map<Method, MethodHandler> guarded(Target<?> target, Map<Method, MethodHandler> dispatch) {
         Map<Method, MethodHandler> guarded = new LinkedHashMap<>(dispatch);
-        requests.forEach((method, metadata) -> guarded.computeIfPresent(method, (same, handler) -> {
-            GuardedMethod guard = new GuardedMethod(handler, target, metadata, sentinel, outcomes);
-            onGuarded.accept(guard);
-            return guard;
-        }));
+        requests.forEach((method, metadata) ->
+                guarded.computeIfPresent(method, (same, handler) -> admission.around(handler, target, metadata)));
         return guarded;
     }
 }

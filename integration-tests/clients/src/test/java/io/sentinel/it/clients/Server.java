@@ -66,6 +66,14 @@ final class Server {
                             "done");
                 case "status" -> reply(exchange, Integer.parseInt(path[2]), "status");
                 case "refused" -> refuse(exchange);
+                case "limited", "busy" -> {
+                    exchange.getRequestBody().readAllBytes();
+                    if (path[1].equals("limited")) {
+                        exchange.getResponseHeaders().set(HttpRefusals.HEADER, "flow");
+                    }
+                    exchange.getResponseHeaders().set("Retry-After", "1");
+                    reply(exchange, 429, path[1]);
+                }
                 case "dropped" -> throw new IOException("The server drops the connection");
                 case "upload" -> {
                     int length = exchange.getRequestBody().readAllBytes().length;

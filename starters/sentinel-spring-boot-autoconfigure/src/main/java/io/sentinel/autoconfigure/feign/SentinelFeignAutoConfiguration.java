@@ -17,17 +17,14 @@ import org.springframework.cloud.openfeign.Targeter;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 
-/** Guards OpenFeign clients, unless OpenFeign sends them through a circuit-breaker factory. */
+/** Guards OpenFeign clients. */
 @AutoConfiguration(after = SentinelAutoConfiguration.class)
 @ConditionalOnClass({Feign.class, Targeter.class})
 @ConditionalOnBean(Sentinel.class)
 @ConditionalOnProperty(
         name = {"spring.cloud.sentinel.enabled", "feign.sentinel.enabled"},
-        matchIfMissing = true)
-@ConditionalOnProperty(
-        name = "spring.cloud.openfeign.circuitbreaker.enabled",
-        havingValue = "false",
         matchIfMissing = true)
 @EnableConfigurationProperties(SentinelFeignProperties.class)
 @Import(SentinelHttpConfiguration.class)
@@ -35,7 +32,9 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 public class SentinelFeignAutoConfiguration {
 
     @Bean
-    static FeignGuard sentinelFeignGuard(ObjectProvider<Sentinel> sentinel, ObjectProvider<HttpOutcomes> outcomes) {
-        return new FeignGuard(sentinel::getObject, outcomes::getObject);
+    static FeignGuard sentinelFeignGuard(
+            ObjectProvider<Sentinel> sentinel, ObjectProvider<HttpOutcomes> outcomes, Environment environment) {
+        String breakers = environment.getProperty("spring.cloud.openfeign.circuitbreaker.enabled");
+        return new FeignGuard(sentinel::getObject, outcomes::getObject, Boolean.parseBoolean(breakers));
     }
 }
