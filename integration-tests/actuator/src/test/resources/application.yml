@@ -11,3 +11,5 @@ spring:
   cloud:
     compatibility-verifier.enabled: false
     gateway.server.webflux.enabled: false
+    # Its name before Spring Cloud 2025.0.
+    gateway.enabled: false

@@ -76,6 +76,7 @@ class ReactiveIT {
                 WebApplicationType.REACTIVE,
                 Edge.class,
                 "spring.cloud.gateway.server.webflux.enabled=true",
+                "spring.cloud.gateway.enabled=true",
                 "spring.cloud.sentinel.filter.enabled=true");
     }
 

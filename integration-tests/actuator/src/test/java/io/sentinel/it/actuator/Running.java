@@ -97,7 +97,8 @@ final class Running implements AutoCloseable {
     /** Lets the meters catch up first. */
     String scrape() {
         time.advance(Duration.ofSeconds(1));
-        return send("GET", "/actuator/prometheus").body();
+        // The Prometheus client of Spring Boot 3.2 writes a comma after the last label.
+        return send("GET", "/actuator/prometheus").body().replace("\",} ", "\"} ");
     }
 
     /** The nearest name, or nothing, by each name that matches nothing. */

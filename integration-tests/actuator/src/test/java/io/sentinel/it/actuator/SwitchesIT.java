@@ -15,6 +15,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.beans.BeanUtils;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.test.util.ReflectionTestUtils;
@@ -39,8 +40,8 @@ class SwitchesIT {
 
     @Test
     void theEndpointAndHealthCanBeTurnedOff() {
-        runner.withPropertyValues(
-                        "management.health.sentinel.enabled=false", "management.endpoint.sentinel.access=NONE")
+        String off = SpringBootVersion.getVersion().matches("3\\.[23]\\..*") ? "enabled=false" : "access=NONE";
+        runner.withPropertyValues("management.health.sentinel.enabled=false", "management.endpoint.sentinel." + off)
                 .run(context -> assertThat(context)
                         .hasSingleBean(SentinelMonitor.class)
                         .doesNotHaveBean(SentinelEndpoint.class)
