@@ -56,6 +56,7 @@ final class Admission {
         Permit held = Permit.FREE;
         Ticket calledFrom = parent;
         EntryRequest described = request;
+        Ticket charged = request != null && call.isSameCallAs(request.outbound) ? request.outbound : null;
         for (Ticket ticket = call; ticket != null; ) {
             try {
                 Resource resource = resources.get(ticket.resource(), ticket.nanos());
@@ -70,7 +71,10 @@ final class Admission {
                 // Once refused, the remaining resources are only looked up, so that the refusal counts for them too.
                 Permit own = held instanceof Permit.Refused
                         ? Permit.FREE
-                        : resources.currentPlan(resource, ticket.resource()).reserve(ticket);
+                        : resources
+                                .currentPlan(resource, ticket.resource())
+                                .after(charged)
+                                .reserve(ticket);
                 if (resource.isRetired()) {
                     own.cancel(ticket);
                     continue;
@@ -82,6 +86,9 @@ final class Admission {
             calledFrom = ticket;
             ticket = ticket.inner();
             described = described == null ? null : described.inner;
+        }
+        if (charged != null && !(held instanceof Permit.Refused)) {
+            call.leaveUncounted();
         }
         if (Permits.isImmediate(held)) {
             call.admit(held, call.nanos());

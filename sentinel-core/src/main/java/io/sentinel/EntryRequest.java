@@ -35,6 +35,9 @@ public final class EntryRequest {
     @Nullable
     EntryRequest inner;
 
+    @Nullable
+    Ticket outbound;
+
     private EntryRequest(String resource) {
         this.resource = resource;
     }
@@ -104,6 +107,17 @@ public final class EntryRequest {
     /** The context to use in place of the thread's. */
     public EntryRequest context(Context context) {
         this.context = context;
+        return this;
+    }
+
+    /**
+     * Makes this the arrival of a call that the application has made to itself, and that was charged as
+     * {@code outbound}. It meets only the rules that could not apply to that entry: authority and system rules, and
+     * limits on its origin or its headers. Statistics count it only if it is refused. This has no effect unless
+     * {@code outbound} is an entry of the same engine, for the same resources.
+     */
+    public EntryRequest continuing(Entry outbound) {
+        this.outbound = (Ticket) outbound;
         return this;
     }
 

@@ -121,6 +121,14 @@ public final class Rules {
         return copies(type, inForce.matching(type, resource));
     }
 
+    /**
+     * Whether a rule in force names the resource, matches it by regex or refers to it. An adapter asks this before it
+     * lets a name that a client has chosen become a resource.
+     */
+    public boolean mention(String resource) {
+        return inForce.mentions(resource);
+    }
+
     /** The rules that are loaded but not in force, because a higher tier has rules for their resource. */
     public <R extends Rule> List<R> replaced(RuleType<R> type) {
         return locked(() -> copies(type, tiersOf(type).replaced()));

@@ -48,7 +48,7 @@ final class Ticket implements AsyncEntry, Call {
     private @Nullable Ticket parent;
     private short depth;
 
-    /** Null only if a fault kept the call from being counted. */
+    /** Null only if another entry counts the call, or a fault kept it from being counted. */
     @Nullable
     Cell cell;
 
@@ -112,6 +112,21 @@ final class Ticket implements AsyncEntry, Call {
             if (each.cell != null) {
                 each.cell.admitted(each.count, now);
             }
+        }
+    }
+
+    /** Whether {@code other} is an entry of this engine for the same resources. */
+    boolean isSameCallAs(@Nullable Ticket other) {
+        if (other == null || !engine.equals(other.engine) || !resource.equals(other.resource)) {
+            return false;
+        }
+        Ticket inner = inner();
+        return inner == null ? other.inner() == null : inner.isSameCallAs(other.inner());
+    }
+
+    void leaveUncounted() {
+        for (Ticket each = this; each != null; each = each.inner()) {
+            each.cell = null;
         }
     }
 

@@ -34,7 +34,7 @@ final class AuthorityGuard implements Guard {
 
     static void addTo(PlanBuilder plan, List<AuthorityRule> rules) {
         if (!rules.isEmpty()) {
-            plan.add(PlanBuilder.Stage.LOCAL, new AuthorityGuard(rules));
+            plan.addForServer(new AuthorityGuard(rules));
         }
     }
 

@@ -65,7 +65,7 @@ final class FlowGuard implements Guard {
     @Override
     public Permit reserve(Call call) {
         Caller caller = call.caller();
-        if (entrance != null && !entrance.equals(caller.entrance()) && !entrance.equals(caller.context())) {
+        if (!coversEntranceOf(caller)) {
             return Permit.FREE;
         }
         if (origins == null || origins.test(caller.origin())) {
@@ -76,6 +76,15 @@ final class FlowGuard implements Guard {
         }
         chain.charge(limit, call.count(), call.nanos());
         return chain;
+    }
+
+    boolean charges(Call call) {
+        Caller caller = call.caller();
+        return coversEntranceOf(caller) && (origins == null || origins.test(caller.origin()) || chain != null);
+    }
+
+    private boolean coversEntranceOf(Caller caller) {
+        return entrance == null || entrance.equals(caller.entrance()) || entrance.equals(caller.context());
     }
 
     /** Adds the rules for single origins first, and those for every caller after them. */

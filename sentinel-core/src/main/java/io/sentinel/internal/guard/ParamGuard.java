@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class ParamGuard implements Guard {
 
     private final Function<Call, @Nullable Object> parameter;
+    private final boolean readsRequest;
     private final Quota quota;
     private final Faults faults;
     private final Limit limit;
@@ -43,6 +44,7 @@ final class ParamGuard implements Guard {
 
     private ParamGuard(ParamFlowRule rule, Quota quota, Faults faults) {
         this.parameter = Parameters.readerFor(rule);
+        this.readsRequest = rule.getParamItem() != null;
         this.quota = quota;
         this.faults = faults;
         this.limit = limitOf(rule, rule.getCount());
@@ -67,6 +69,11 @@ final class ParamGuard implements Guard {
         return value.getClass().isArray()
                 ? takeAll(call, IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)))
                 : take(call, value);
+    }
+
+    /** Whether the rule counts by a part of the request, which only a server has. */
+    boolean readsRequest() {
+        return readsRequest;
     }
 
     private Permit take(Call call, Object key) {

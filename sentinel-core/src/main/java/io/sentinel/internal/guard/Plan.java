@@ -6,6 +6,7 @@ import io.sentinel.spi.Call;
 import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.Permit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,11 @@ public final class Plan {
 
     private final Policy policy;
     private final Guard[] guards;
+    private final List<Guard> serverGuards;
     private final KeptState state;
 
-    Plan(Policy policy, Guard[] guards, KeptState state) {
+    Plan(Policy policy, Guard[] guards, List<Guard> serverGuards, KeptState state) {
+        this.serverGuards = serverGuards;
         this.policy = policy;
         this.guards = guards;
         this.state = state;
@@ -37,6 +40,24 @@ public final class Plan {
             }
         }
         return held;
+    }
+
+    /** The guards that are left to ask when a call arrives that this plan has already admitted as {@code outbound}. */
+    public Plan after(@Nullable Call outbound) {
+        if (outbound == null) {
+            return this;
+        }
+        List<Guard> left = new ArrayList<>();
+        for (Guard guard : guards) {
+            if (guard instanceof ShadowGuard shadow) {
+                left.add(new ShadowGuard(shadow.plan().after(outbound), shadow.services()));
+            } else if (serverGuards.contains(guard)
+                    || (guard instanceof FlowGuard flow && !flow.charges(outbound))
+                    || (guard instanceof ParamGuard parameter && parameter.readsRequest())) {
+                left.add(guard);
+            }
+        }
+        return new Plan(policy, left.toArray(Guard[]::new), serverGuards, state);
     }
 
     @SuppressWarnings("ReferenceEquality") // Each reload makes a new policy.

@@ -35,6 +35,7 @@ final class PlanBuilder {
     private final @Nullable PermitStore store;
     private final KeptState previous;
     private final List<String> sharedNames = new ArrayList<>();
+    private final List<Guard> serverGuards = new ArrayList<>();
     private final KeptState kept = new KeptState();
     private final Map<Stage, List<Guard>> guards = new EnumMap<>(Stage.class);
 
@@ -50,6 +51,12 @@ final class PlanBuilder {
 
     void add(Stage stage, Guard guard) {
         guards.computeIfAbsent(stage, unused -> new ArrayList<>()).add(guard);
+    }
+
+    /** Adds a guard that judges who calls a server, or how busy it is. See {@link Plan#after}. */
+    void addForServer(Guard guard) {
+        add(Stage.LOCAL, guard);
+        serverGuards.add(guard);
     }
 
     /** The state of each rule, in order. See {@link KeptState#carryOver}. */
@@ -86,7 +93,11 @@ final class PlanBuilder {
     }
 
     Plan build(Policy policy) {
-        return new Plan(policy, guards.values().stream().flatMap(List::stream).toArray(Guard[]::new), kept.orNone());
+        return new Plan(
+                policy,
+                guards.values().stream().flatMap(List::stream).toArray(Guard[]::new),
+                List.copyOf(serverGuards),
+                kept.orNone());
     }
 
     /**

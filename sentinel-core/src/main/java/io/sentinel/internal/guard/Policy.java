@@ -85,7 +85,7 @@ public final class Policy {
         }
         // Last of the local guards, so that calls that a rule refuses do not count as demand.
         if (inboundLimit != null) {
-            plan.add(PlanBuilder.Stage.LOCAL, inboundLimit.inboundGuard("adaptive"));
+            plan.addForServer(inboundLimit.inboundGuard("adaptive"));
         }
         Plan shadowPlan = shadowPlan(resource, previous == null ? null : previous.shadow());
         if (shadowPlan != null) {

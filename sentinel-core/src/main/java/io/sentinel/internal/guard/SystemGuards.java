@@ -81,9 +81,9 @@ final class SystemGuards {
     }
 
     void addTo(PlanBuilder plan) {
-        guards.forEach(guard -> plan.add(PlanBuilder.Stage.LOCAL, guard));
+        guards.forEach(plan::addForServer);
         if (underLoad != null) {
-            plan.add(PlanBuilder.Stage.LOCAL, underLoad.inboundGuard("load"));
+            plan.addForServer(underLoad.inboundGuard("load"));
         }
     }
 

@@ -2,10 +2,12 @@ package io.sentinel.internal.rule;
 
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.DegradeRule;
+import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +100,19 @@ public final class RuleSet {
         return false;
     }
 
+    /** Whether a rule of any type names the resource, matches it or has it as its {@code refResource}. */
+    public boolean mentions(String resource) {
+        for (Index index : indexes.values()) {
+            if (index.exact().containsKey(resource)
+                    || index.referred().contains(resource)
+                    || index.patterns().stream()
+                            .anyMatch(entry -> entry.getKey().matcher(resource).matches())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private Index index(RuleType<?> type) {
         return indexes.getOrDefault(type, Index.NONE);
     }
@@ -106,13 +121,20 @@ public final class RuleSet {
         return rules.map(type.ruleClass()::cast).toList();
     }
 
-    private record Index(List<Rule> all, Map<String, List<Rule>> exact, List<Map.Entry<Pattern, Rule>> patterns) {
+    private record Index(
+            List<Rule> all,
+            Map<String, List<Rule>> exact,
+            List<Map.Entry<Pattern, Rule>> patterns,
+            Set<String> referred) {
 
         static final Index NONE = of(List.of());
 
         static Index of(List<Rule> rules) {
-            Index index = new Index(rules, new HashMap<>(), new ArrayList<>());
+            Index index = new Index(rules, new HashMap<>(), new ArrayList<>(), new HashSet<>());
             for (Rule rule : rules) {
+                if (rule instanceof FlowRule flow && flow.getRefResource() != null) {
+                    index.referred.add(flow.getRefResource());
+                }
                 if (rule instanceof AbstractRule common && common.isRegex()) {
                     // A name with a line break in it must not slip past ".*".
                     index.patterns.add(Map.entry(Pattern.compile(rule.subject(), Pattern.DOTALL), rule));
