@@ -129,7 +129,7 @@ public final class Rules {
         return inForce.mentions(resource);
     }
 
-    /** The rules that are loaded but not in force, because a higher tier has rules for their resource. */
+    /** The rules that are loaded but not in force, because a higher tier restates them. */
     public <R extends Rule> List<R> replaced(RuleType<R> type) {
         return locked(() -> copies(type, tiersOf(type).replaced()));
     }
@@ -205,9 +205,17 @@ public final class Rules {
      *
      * @param updatedAt when it last delivered rules; null if it never has
      * @param problem why its latest attempt failed; null if it did not
+     * @param restored whether rules from the copy that an earlier run kept are in force
      */
     public record SourceStatus(
             RuleOwner owner,
             @Nullable Instant updatedAt,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            boolean restored) {
+
+        /** A source that runs on no copy. */
+        public SourceStatus(RuleOwner owner, @Nullable Instant updatedAt, @Nullable String problem) {
+            this(owner, updatedAt, problem, false);
+        }
+    }
 }

@@ -1,6 +1,7 @@
 package io.sentinel.rule;
 
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -55,6 +56,11 @@ public final class ApiDefinition extends Rule {
         for (ApiPathPredicateItem item : predicateItems) {
             item.check(checks, "predicateItems[" + index++ + "].");
         }
+    }
+
+    @Override
+    List<Object> targets() {
+        return List.of(apiName);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.sentinel.rule;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -98,6 +99,11 @@ public final class AuthorityRule extends AbstractRule {
                 hasLimitApp() ? getLimitApp() : null,
                 "a comma-separated list of origins");
         checks.code("strategy", strategy, "allow-list", "deny-list");
+    }
+
+    @Override
+    List<Object> targets() {
+        return List.of(List.of(getResource(), isRegex(), strategy));
     }
 
     @Override

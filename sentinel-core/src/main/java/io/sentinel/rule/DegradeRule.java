@@ -1,6 +1,7 @@
 package io.sentinel.rule;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class DegradeRule extends AbstractRule {
     private int minRequestAmount = 5;
     private double slowRatioThreshold = 1.0;
     private int statIntervalMs = 1000;
+    private int probes = 1;
 
     public DegradeRule() {}
 
@@ -154,13 +156,23 @@ public final class DegradeRule extends AbstractRule {
         return this;
     }
 
-    /** The length of the tumbling window in which calls are counted; 1000 by default. */
+    /** The length of the sliding window in which calls are counted; 1000 by default. */
     public int getStatIntervalMs() {
         return statIntervalMs;
     }
 
     public DegradeRule setStatIntervalMs(int statIntervalMs) {
         this.statIntervalMs = statIntervalMs;
+        return this;
+    }
+
+    /** How many trial calls decide whether a half-open breaker closes; 1 by default. */
+    public int getProbes() {
+        return probes;
+    }
+
+    public DegradeRule setProbes(int probes) {
+        this.probes = probes;
         return this;
     }
 
@@ -181,9 +193,15 @@ public final class DegradeRule extends AbstractRule {
         checks.atLeast("timeWindow", timeWindow, 1);
         checks.atLeast("minRequestAmount", minRequestAmount, 1);
         checks.atLeast("statIntervalMs", statIntervalMs, 1);
+        checks.atLeast("probes", probes, 1);
         if (grade == RuleConstant.DEGRADE_GRADE_RT) {
             checks.between("slowRatioThreshold", slowRatioThreshold, 0, 1);
         }
+    }
+
+    @Override
+    List<Object> targets() {
+        return List.of(List.of(getResource(), isRegex(), getLimitApp(), grade, statIntervalMs));
     }
 
     @Override
@@ -194,7 +212,8 @@ public final class DegradeRule extends AbstractRule {
                 .with("timeWindow", timeWindow)
                 .with("minRequestAmount", minRequestAmount)
                 .with("slowRatioThreshold", slowRatioThreshold)
-                .with("statIntervalMs", statIntervalMs);
+                .with("statIntervalMs", statIntervalMs)
+                .with("probes", probes);
     }
 
     @Override
@@ -205,6 +224,7 @@ public final class DegradeRule extends AbstractRule {
                 .setTimeWindow(timeWindow)
                 .setMinRequestAmount(minRequestAmount)
                 .setSlowRatioThreshold(slowRatioThreshold)
-                .setStatIntervalMs(statIntervalMs);
+                .setStatIntervalMs(statIntervalMs)
+                .setProbes(probes);
     }
 }

@@ -1,6 +1,8 @@
 package io.sentinel.rule;
 
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -319,6 +321,18 @@ public final class FlowRule extends AbstractRule {
                 getLimitApp(),
                 "default or one origin" + why);
         checks.that(!clusterMode, "clusterMode", clusterMode, "false" + why);
+    }
+
+    @Override
+    List<Object> targets() {
+        return List.of(Arrays.asList(
+                getResource(),
+                isRegex(),
+                getLimitApp(),
+                grade,
+                grade == RuleConstant.FLOW_GRADE_THREAD ? 0 : intervalSec,
+                strategy,
+                strategy == RuleConstant.STRATEGY_DIRECT ? null : refResource));
     }
 
     @Override

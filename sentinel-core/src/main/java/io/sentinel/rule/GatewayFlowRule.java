@@ -1,5 +1,7 @@
 package io.sentinel.rule;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -175,6 +177,15 @@ public final class GatewayFlowRule extends Rule {
         if (clusterMode && clusterConfig != null) {
             clusterConfig.check(checks);
         }
+    }
+
+    @Override
+    List<Object> targets() {
+        return List.of(Arrays.asList(
+                resource,
+                grade,
+                grade == RuleConstant.FLOW_GRADE_THREAD ? 0 : intervalSec,
+                paramItem == null ? null : paramItem.target()));
     }
 
     @Override

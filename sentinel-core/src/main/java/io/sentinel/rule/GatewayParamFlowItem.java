@@ -1,5 +1,7 @@
 package io.sentinel.rule;
 
+import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a web request by which a rule counts. A request that lacks it, or does not match, is not limited. */
@@ -131,6 +133,19 @@ public final class GatewayParamFlowItem extends RulePart {
                 .with("fieldName", fieldName)
                 .with("pattern", pattern)
                 .with("matchStrategy", matchStrategy);
+    }
+
+    /** The values that this item selects, without the fields that make no difference to that. */
+    Object target() {
+        String name = parseStrategy < SentinelGatewayConstants.PARAM_PARSE_STRATEGY_HEADER || fieldName == null
+                ? ""
+                : fieldName;
+        return List.of(
+                parseStrategy,
+                parseStrategy == SentinelGatewayConstants.PARAM_PARSE_STRATEGY_HEADER
+                        ? name.toLowerCase(Locale.ROOT)
+                        : name,
+                pattern == null || pattern.isEmpty() ? List.of() : List.of(pattern, matchStrategy));
     }
 
     GatewayParamFlowItem duplicate() {

@@ -2,6 +2,7 @@ package io.sentinel.rule;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -234,6 +235,17 @@ public final class ParamFlowRule extends AbstractRule {
         if (clusterMode && clusterConfig != null) {
             clusterConfig.check(checks);
         }
+    }
+
+    @Override
+    List<Object> targets() {
+        return List.of(Arrays.asList(
+                getResource(),
+                isRegex(),
+                getLimitApp(),
+                grade,
+                grade == RuleConstant.FLOW_GRADE_THREAD ? 0 : durationInSec,
+                paramItem == null ? paramIdx : paramItem.target()));
     }
 
     @Override

@@ -1,7 +1,9 @@
 package io.sentinel.rule;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Anything that can be loaded into the engine. Rules compare by their fields, and are not thread-safe. */
@@ -36,6 +38,14 @@ public abstract class Rule {
                 : Optional.empty();
     }
 
+    /**
+     * Whether this rule, in a higher tier, replaces all or a part of {@code other}: both limit the same thing, whatever
+     * their thresholds. See {@link Overrides}.
+     */
+    public final boolean restates(Rule other) {
+        return !Collections.disjoint(claims(), other.claims());
+    }
+
     /** Narrows the type at the end of a chain of setters. */
     public final <T extends Rule> T as(Class<T> type) {
         return type.cast(this);
@@ -45,6 +55,24 @@ public abstract class Rule {
 
     /** A snapshot of every field by its name in documents; the basis of equality. */
     abstract Fields fields();
+
+    /** What the rule limits, without its threshold and without what happens when that is reached. */
+    abstract List<Object> targets();
+
+    /** A shadow rule contests only other shadow rules: trying one out must never switch a real rule off. */
+    final List<Object> claims() {
+        return targets().stream().map(this::claimOn).toList();
+    }
+
+    final Object claimOn(Object target) {
+        return List.of(type(), enforces(), target);
+    }
+
+    /** The part of this rule whose targets are wanted; null if there is none. Only a system rule has several. */
+    @Nullable
+    Rule part(Predicate<Object> wanted) {
+        return targets().stream().allMatch(wanted) ? this : null;
+    }
 
     /** A deep copy, without the provenance. */
     abstract Rule duplicate();

@@ -11,8 +11,8 @@ public record RuleOwner(String name, Tier tier) {
     public static final RuleOwner CODE = new RuleOwner("code", Tier.APPLICATION);
 
     /**
-     * Precedence, lowest first. Within a tier all rules apply. For one rule type and resource, the highest tier that
-     * has a rule replaces those below it.
+     * Precedence, lowest first. Within a tier all rules apply. A higher tier replaces only the rules that it
+     * restates; see {@link Overrides}.
      */
     public enum Tier {
         /** Code and properties. */

@@ -1,7 +1,11 @@
 package io.sentinel.rule;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Limits all inbound calls together. Every threshold is -1, which is off, until it is set; across rules the smallest
@@ -135,9 +139,35 @@ public final class SystemRule extends AbstractRule {
     }
 
     @Override
+    List<Object> targets() {
+        return withThresholds(new Fields()).values().entrySet().stream()
+                .filter(threshold -> ((Number) threshold.getValue()).doubleValue() != OFF)
+                .<Object>map(Map.Entry::getKey)
+                .toList();
+    }
+
+    @Override
+    @Nullable
+    Rule part(Predicate<Object> wanted) {
+        if (targets().stream().noneMatch(wanted)) {
+            return null;
+        }
+        SystemRule part = duplicate()
+                .setQps(wanted.test("qps") ? qps : OFF)
+                .setMaxThread(wanted.test("maxThread") ? maxThread : OFF)
+                .setAvgRt(wanted.test("avgRt") ? avgRt : OFF)
+                .setHighestSystemLoad(wanted.test("highestSystemLoad") ? highestSystemLoad : OFF)
+                .setHighestCpuUsage(wanted.test("highestCpuUsage") ? highestCpuUsage : OFF);
+        return part.copy(source().orElse(null));
+    }
+
+    @Override
     Fields fields() {
-        return commonFields()
-                .with("qps", qps)
+        return withThresholds(commonFields());
+    }
+
+    private Fields withThresholds(Fields fields) {
+        return fields.with("qps", qps)
                 .with("maxThread", maxThread)
                 .with("avgRt", avgRt)
                 .with("highestSystemLoad", highestSystemLoad)

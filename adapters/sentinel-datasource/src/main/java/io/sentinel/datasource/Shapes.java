@@ -126,6 +126,7 @@ final class Shapes {
             .with("minRequestAmount", INT, DegradeRule::getMinRequestAmount, DegradeRule::setMinRequestAmount)
             .with("slowRatioThreshold", NUMBER, DegradeRule::getSlowRatioThreshold, DegradeRule::setSlowRatioThreshold)
             .with("statIntervalMs", INT, DegradeRule::getStatIntervalMs, DegradeRule::setStatIntervalMs)
+            .with("probes", INT, rule -> rule.getProbes() == 1 ? null : rule.getProbes(), DegradeRule::setProbes)
             .requiringOneOf("count");
 
     private static final Shape<ParamFlowRule> PARAM_FLOW = rule("a param-flow rule", ParamFlowRule::new, ORIGIN)

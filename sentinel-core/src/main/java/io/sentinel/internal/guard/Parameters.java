@@ -3,11 +3,11 @@ package io.sentinel.internal.guard;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.rule.ParamFlowArgument;
 import io.sentinel.rule.ParamFlowRule;
+import io.sentinel.spi.BoundedRegex;
 import io.sentinel.spi.Call;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the value that a hot-parameter rule counts a call by. */
@@ -54,7 +54,7 @@ final class Parameters {
         return switch (item.match()) {
             case EXACT -> pattern::equals;
             case PREFIX -> value -> value.startsWith(pattern);
-            case REGEX -> Pattern.compile(pattern).asMatchPredicate();
+            case REGEX -> BoundedRegex.of(pattern);
             case CONTAINS -> value -> value.contains(pattern);
         };
     }

@@ -5,6 +5,7 @@ import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
+import io.sentinel.spi.BoundedRegex;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The rules in force, indexed by resource. Immutable: its rules are private copies that nothing writes to. */
@@ -75,8 +75,7 @@ public final class RuleSet {
                 Stream.concat(
                         index.exact().getOrDefault(resource, List.of()).stream(),
                         index.patterns().stream()
-                                .filter(entry ->
-                                        entry.getKey().matcher(resource).matches())
+                                .filter(entry -> entry.getKey().test(resource))
                                 .map(Map.Entry::getValue)));
     }
 
@@ -106,7 +105,7 @@ public final class RuleSet {
             if (index.exact().containsKey(resource)
                     || index.referred().contains(resource)
                     || index.patterns().stream()
-                            .anyMatch(entry -> entry.getKey().matcher(resource).matches())) {
+                            .anyMatch(entry -> entry.getKey().test(resource))) {
                 return true;
             }
         }
@@ -124,7 +123,7 @@ public final class RuleSet {
     private record Index(
             List<Rule> all,
             Map<String, List<Rule>> exact,
-            List<Map.Entry<Pattern, Rule>> patterns,
+            List<Map.Entry<BoundedRegex, Rule>> patterns,
             Set<String> referred) {
 
         static final Index NONE = of(List.of());
@@ -136,8 +135,8 @@ public final class RuleSet {
                     index.referred.add(flow.getRefResource());
                 }
                 if (rule instanceof AbstractRule common && common.isRegex()) {
-                    // A name with a line break in it must not slip past ".*".
-                    index.patterns.add(Map.entry(Pattern.compile(rule.subject(), Pattern.DOTALL), rule));
+
+                    index.patterns.add(Map.entry(BoundedRegex.of(rule.subject()), rule));
                 } else {
                     index.exact
                             .computeIfAbsent(rule.subject(), unused -> new ArrayList<>(1))

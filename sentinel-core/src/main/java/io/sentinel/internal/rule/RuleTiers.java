@@ -1,16 +1,19 @@
 package io.sentinel.internal.rule;
 
+import io.sentinel.rule.Overrides;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /**
  * Every owner's rules of one type, and which of them are in force. Not thread-safe.
@@ -41,29 +44,30 @@ public final class RuleTiers<R extends Rule> {
         return byOwner.getOrDefault(owner, List.of());
     }
 
-    /** The rules that apply: for each resource, all those of the highest tier that has any. */
+    /** The rules that apply: those that no higher tier restates. */
     public List<R> inForce() {
-        return select(true);
+        return select(Overrides::kept);
     }
 
     /** The rules that a higher tier replaces. */
     public List<R> replaced() {
-        return select(false);
+        return select(Overrides::replaced);
     }
 
-    private List<R> select(boolean inForce) {
-        Map<Object, RuleOwner.Tier> highest = new HashMap<>();
-        byOwner.forEach((owner, rules) -> rules.forEach(
-                rule -> highest.merge(contested(rule), owner.tier(), (a, b) -> a.compareTo(b) >= 0 ? a : b)));
+    private List<R> select(BiFunction<Overrides, R, Optional<R>> part) {
+        Map<RuleOwner.Tier, Overrides> above = new EnumMap<>(RuleOwner.Tier.class);
         List<R> selected = new ArrayList<>();
-        byOwner.forEach((owner, rules) -> rules.stream()
-                .filter(rule -> (highest.get(contested(rule)) == owner.tier()) == inForce)
-                .forEach(selected::add));
+        byOwner.forEach((owner, rules) -> {
+            Overrides overrides = above.computeIfAbsent(owner.tier(), this::overridesOf);
+            rules.forEach(rule -> part.apply(overrides, rule).ifPresent(selected::add));
+        });
         return selected;
     }
 
-    /** Shadow rules contest only each other: trying one out must never switch a real rule off. */
-    private static Object contested(Rule rule) {
-        return List.of(rule.subject(), rule.enforces());
+    private Overrides overridesOf(RuleOwner.Tier tier) {
+        return Overrides.by(byOwner.entrySet().stream()
+                .filter(owned -> owned.getKey().tier().compareTo(tier) > 0)
+                .flatMap(owned -> owned.getValue().stream())
+                .toList());
     }
 }

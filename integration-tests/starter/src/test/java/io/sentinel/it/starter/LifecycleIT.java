@@ -293,7 +293,7 @@ class LifecycleIT extends Applications {
         Sentinel sentinel = context.getBean(Sentinel.class);
         sentinel.entry("r").exit();
         assertThat(sentinel.admit(EntryRequest.of("r"))).isNotDone();
-        assertThat(started.get()).hasSizeGreaterThanOrEqualTo(3);
+        assertThat(started.get()).extracting(Thread::getName).contains("sentinel-timer");
 
         context.close();
         failureReport(
