@@ -19,6 +19,7 @@
   <modules>
     <module>pricing</module>
     <module>shop</module>
+    <module>edge</module>
   </modules>
 
   <properties>

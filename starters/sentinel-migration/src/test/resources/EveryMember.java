@@ -320,6 +320,7 @@ class EveryMember {
         WebFluxCallbackManager.setRequestOriginParser(exchange -> exchange.getLogPrefix());
         WebFluxCallbackManager.setUrlCleaner((exchange, url) -> url.strip());
         GatewayCallbackManager.setBlockHandler(forGateway);
+        forGateway.equals(GatewayCallbackManager.getBlockHandler());
         GatewayCallbackManager.setRequestOriginParser(exchange -> exchange.getLogPrefix());
         Mono<Integer> guarded = Mono.just(1)
                 .transform(new SentinelReactorTransformer<>("a"))

@@ -5,14 +5,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.openrewrite.ExecutionContext;
 import org.openrewrite.Tree;
 import org.openrewrite.TreeVisitor;
-import org.openrewrite.java.tree.J;
 import org.openrewrite.java.tree.JavaSourceFile;
 import org.openrewrite.maven.MavenIsoVisitor;
 import org.openrewrite.maven.tree.MavenResolutionResult;
@@ -21,20 +19,11 @@ import org.openrewrite.xml.tree.Xml;
 /** What the change of one POM must know about all the modules of the build. */
 final class Build {
 
-    /** Libraries that Alibaba's artifacts bring and ours do not, by the start of their imports. */
-    private static final Map<String, String> LIBRARIES = Map.of(
-            "com.alibaba.fastjson.", "com.alibaba:fastjson",
-            "com.alibaba.fastjson2.", "com.alibaba.fastjson2:fastjson2",
-            "com.alibaba.cloud.commons.", "com.alibaba.cloud:spring-cloud-alibaba-commons",
-            "org.apache.curator.", "org.apache.curator:curator-recipes",
-            "org.aspectj.", "org.aspectj:aspectjweaver",
-            "org.springframework.cloud.client.", "org.springframework.cloud:spring-cloud-commons");
-
     private static final Pattern PROPERTY = Pattern.compile("\\$\\{([^}]+)}");
 
     private final Set<Path> poms = new HashSet<>();
     private final List<MavenResolutionResult> declaringAlibaba = new ArrayList<>();
-    private final Set<String> importedLibraries = new HashSet<>();
+    private final ImportedLibraries libraries = new ImportedLibraries();
     private final Set<String> propertiesOfAlibaba = new HashSet<>();
     private final Set<String> propertiesOfOthers = new HashSet<>();
 
@@ -43,7 +32,7 @@ final class Build {
             @Override
             public @Nullable Tree visit(@Nullable Tree tree, ExecutionContext ctx) {
                 if (tree instanceof JavaSourceFile file) {
-                    file.getImports().forEach(Build.this::noteImport);
+                    libraries.addSource(file);
                 } else if (tree instanceof Xml.Document document) {
                     new PomScanner().visit(document, ctx);
                 }
@@ -52,18 +41,9 @@ final class Build {
         };
     }
 
-    private void noteImport(J.Import each) {
-        String name = Imports.dotted(each.getQualid());
-        LIBRARIES.forEach((start, library) -> {
-            if (name.startsWith(start)) {
-                importedLibraries.add(library);
-            }
-        });
-    }
-
-    /** Those of the libraries that came with Alibaba's artifacts which the sources import. */
-    List<String> importedLibraries() {
-        return importedLibraries.stream().sorted().toList();
+    /** The libraries that the module needs, and that go with Alibaba's artifacts. */
+    List<ImportedLibraries.Lost> lostBy(MavenResolutionResult module) {
+        return declaresAlibaba() ? libraries.lostBy(path(module), module) : List.of();
     }
 
     boolean declaresAlibaba() {
@@ -97,6 +77,7 @@ final class Build {
         @Override
         public Xml.Document visitDocument(Xml.Document document, ExecutionContext ctx) {
             poms.add(path(getResolutionResult()));
+            libraries.addModule(path(getResolutionResult()), getResolutionResult());
             return super.visitDocument(document, ctx);
         }
 

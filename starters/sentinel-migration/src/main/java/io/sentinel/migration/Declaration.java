@@ -47,6 +47,10 @@ record Declaration(String artifact, Scope scope, boolean optional) {
         return new Declaration(other, scope, optional);
     }
 
+    boolean isManagedIn(ResolvedPom pom) {
+        return pom.getManagedVersion(groupId(), artifactId(), null, null) != null;
+    }
+
     /** One declaration of an artifact that is wanted twice, seen wherever either would be. */
     Declaration merge(Declaration other) {
         Scope both = reaches(other.scope) ? scope : other.reaches(scope) ? other.scope : Scope.Compile;
@@ -74,6 +78,15 @@ record Declaration(String artifact, Scope scope, boolean optional) {
 
     /** Written with the indentation of {@code model}. */
     Xml.Tag toTag(Xml.Tag model, @Nullable String version) {
+        String indent = model.getChildren().get(0).getPrefix();
+        return model.withId(Tree.randomId())
+                .withContent(lines(version).stream()
+                        .map(line -> Xml.Tag.build(line).withPrefix(indent))
+                        .toList());
+    }
+
+    /** The children of its tag. */
+    List<String> lines(@Nullable String version) {
         List<String> lines = new ArrayList<>(
                 List.of("<groupId>" + groupId() + "</groupId>", "<artifactId>" + artifactId() + "</artifactId>"));
         if (version != null) {
@@ -85,10 +98,6 @@ record Declaration(String artifact, Scope scope, boolean optional) {
         if (optional) {
             lines.add("<optional>true</optional>");
         }
-        String indent = model.getChildren().get(0).getPrefix();
-        return model.withId(Tree.randomId())
-                .withContent(lines.stream()
-                        .map(line -> Xml.Tag.build(line).withPrefix(indent))
-                        .toList());
+        return lines;
     }
 }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +44,13 @@ final class DependencyList {
     static final Map<String, String> VERSIONS =
             Table.read("versions.txt").stream().collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
 
+    private static final String BOOT_GROUP = "org.springframework.boot";
+    private static final Pattern OLD_BOOT = Pattern.compile("([12]|3\\.[01])\\..*");
+
     private final Xml.Tag list;
     private final MavenResolutionResult module;
     private final Map<Xml.Tag, Declaration> theirs = new LinkedHashMap<>();
     private final List<Declaration> others = new ArrayList<>();
-    private final Map<String, String> versions = new HashMap<>(VERSIONS);
 
     DependencyList(Xml.Tag list, MavenResolutionResult module) {
         this.list = list;
@@ -67,25 +70,31 @@ final class DependencyList {
         return replace(Map.of());
     }
 
-    /** @param imported libraries to keep if they came with one of Alibaba's artifacts */
-    Xml.Tag swapped(List<String> imported) {
-        boolean boot = !module.findDependencies("org.springframework.boot", "spring-boot", null)
-                        .isEmpty()
+    Xml.Tag swapped() {
+        boolean boot = !springBoot().isEmpty()
                 || theirs.values().stream().anyMatch(each -> each.groupId().equals("com.alibaba.cloud"));
         Map<String, Declaration> wanted = new LinkedHashMap<>();
         Map<String, Xml.Tag> places = new HashMap<>();
         Map<Xml.Tag, List<Content>> replacements = new HashMap<>();
         theirs.forEach((tag, old) -> {
             Swap swap = Swap.of(old.artifact(), boot);
-            List<String> artifacts = new ArrayList<>(swap.artifacts());
-            artifacts.addAll(broughtBy(old, imported));
-            for (String artifact : artifacts) {
+            for (String artifact : swap.artifacts()) {
                 wanted.merge(artifact, old.withArtifact(artifact), Declaration::merge);
                 places.putIfAbsent(artifact, tag);
             }
             String note = swap.note();
             replacements.put(tag, new ArrayList<>(note == null ? List.of() : List.of(comment(tag.getPrefix(), note))));
         });
+        String tooOld = noteOnOldBoot();
+        if (tooOld != null) {
+            wanted.keySet().stream()
+                    .filter(artifact -> artifact.endsWith("-starter"))
+                    .findFirst()
+                    .map(places::get)
+                    .ifPresent(tag -> replacements
+                            .computeIfAbsent(tag, unused -> new ArrayList<>())
+                            .add(comment(tag.getPrefix(), tooOld)));
+        }
         theirs.keySet()
                 .forEach(tag -> wanted.values().stream()
                         .filter(each -> tag.equals(places.get(each.artifact())))
@@ -99,29 +108,26 @@ final class DependencyList {
         return replace(replacements);
     }
 
+    private List<ResolvedDependency> springBoot() {
+        return module.findDependencies(BOOT_GROUP, "spring-boot", null);
+    }
+
+    private @Nullable String noteOnOldBoot() {
+        String version = springBoot().isEmpty()
+                ? module.getPom().getManagedVersion(BOOT_GROUP, "spring-boot", null, null)
+                : springBoot().get(0).getVersion();
+        return version != null && OLD_BOOT.matcher(version).matches()
+                ? "Sentinel's starter needs Spring Boot 3.2 or later, and this module has " + version
+                        + ". Upgrade Spring Boot, or the application will not start."
+                : null;
+    }
+
     static Xml.Comment comment(String prefix, String note) {
         return new Xml.Comment(Tree.randomId(), prefix, Markers.EMPTY, " " + Counterparts.TODO + note + " ");
     }
 
-    /** Those of {@code libraries} that the module has through {@code old}. They keep their versions. */
-    private List<String> broughtBy(Declaration old, List<String> libraries) {
-        List<String> brought = new ArrayList<>();
-        for (ResolvedDependency resolved : module.findDependencies(old.groupId(), old.artifactId(), null)) {
-            for (String library : libraries) {
-                Declaration kept = old.withArtifact(library);
-                ResolvedDependency found = resolved.findDependency(kept.groupId(), kept.artifactId());
-                if (found != null) {
-                    brought.add(library);
-                    versions.put(library, found.getVersion());
-                }
-            }
-        }
-        return brought;
-    }
-
     private @Nullable String versionOf(Declaration added) {
-        boolean managed = module.getPom().getManagedVersion(added.groupId(), added.artifactId(), null, null) != null;
-        return managed ? null : versions.get(added.artifact());
+        return added.isManagedIn(module.getPom()) ? null : VERSIONS.get(added.artifact());
     }
 
     private Xml.Tag replace(Map<Xml.Tag, List<Content>> replacements) {

@@ -1,12 +1,15 @@
 package io.sentinel.migration;
 
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.openrewrite.Cursor;
 import org.openrewrite.ExecutionContext;
 import org.openrewrite.SourceFile;
 import org.openrewrite.internal.ListUtils;
 import org.openrewrite.java.JavaIsoVisitor;
+import org.openrewrite.java.tree.Comment;
 import org.openrewrite.java.tree.J;
 import org.openrewrite.java.tree.JavaSourceFile;
 import org.openrewrite.java.tree.Statement;
@@ -53,9 +56,14 @@ abstract class Marking extends JavaIsoVisitor<ExecutionContext> {
         }
         String nextLine = lineBreak(getCursor().firstEnclosingOrThrow(SourceFile.class))
                 + tree.getPrefix().getIndent();
+        // In a file without a package, the comments above the first line are parsed as the file's.
+        List<Comment> present = new ArrayList<>(tree.getComments());
+        if (getCursor().getParentTreeCursor().getValue() instanceof JavaSourceFile file) {
+            present.addAll(file.getComments());
+        }
         J marked = tree;
         for (String note : notes) {
-            if (marked.getComments().stream()
+            if (present.stream()
                     .noneMatch(comment -> comment instanceof TextComment text
                             && text.getText().equals(note))) {
                 marked = marked.withComments(

@@ -8,6 +8,7 @@ import org.openrewrite.internal.ListUtils;
 import org.openrewrite.maven.MavenIsoVisitor;
 import org.openrewrite.maven.MavenTagInsertionComparator;
 import org.openrewrite.maven.tree.MavenResolutionResult;
+import org.openrewrite.maven.tree.ResolvedPom;
 import org.openrewrite.xml.AddToTagVisitor;
 import org.openrewrite.xml.RemoveContentVisitor;
 import org.openrewrite.xml.tree.Content;
@@ -30,6 +31,9 @@ final class PomChange extends MavenIsoVisitor<ExecutionContext> {
     public Xml.Document visitDocument(Xml.Document document, ExecutionContext ctx) {
         MavenResolutionResult module = getResolutionResult();
         Xml.Document changed = build.needsBom(module) ? withBom(document, ctx) : document;
+        for (ImportedLibraries.Lost library : build.lostBy(module)) {
+            changed = withLibrary(changed, library, ctx);
+        }
         if (!build.declaresAlibaba()
                 && !module.findDependencies("com.alibaba.csp", "sentinel-core", null)
                         .isEmpty()
@@ -52,11 +56,37 @@ final class PomChange extends MavenIsoVisitor<ExecutionContext> {
             return super.visitTag(tag, ctx);
         }
         DependencyList list = new DependencyList(tag, getResolutionResult());
-        Xml.Tag changed = role == Role.DECLARES ? list.swapped(build.importedLibraries()) : list.withoutAlibaba();
+        Xml.Tag changed = role == Role.DECLARES ? list.swapped() : list.withoutAlibaba();
         if (!contentOf(tag).isEmpty() && contentOf(changed).isEmpty()) {
             doAfterVisit(new RemoveContentVisitor<>(changed, true, false));
         }
         return changed;
+    }
+
+    private Xml.Document withLibrary(Xml.Document document, ImportedLibraries.Lost library, ExecutionContext ctx) {
+        ResolvedPom pom = getResolutionResult().getPom();
+        Declaration wanted = library.declaration();
+        String dependency = within(
+                "dependency", String.join("\n", wanted.lines(wanted.isManagedIn(pom) ? null : library.version())));
+        Xml.Tag root = document.getRoot();
+        Xml.Tag list = root.getChild("dependencies").orElse(null);
+        if (list != null && has(list, wanted.artifact())) {
+            return document;
+        }
+        AddToTagVisitor<ExecutionContext> addition = list != null
+                ? new AddToTagVisitor<>(list, Xml.Tag.build(dependency))
+                : new AddToTagVisitor<>(
+                        root,
+                        Xml.Tag.build(within("dependencies", dependency)),
+                        new MavenTagInsertionComparator(contentOf(root)));
+        return (Xml.Document) addition.visitNonNull(document, ctx);
+    }
+
+    private boolean has(Xml.Tag list, String artifact) {
+        return list.getChildren("dependency").stream()
+                .anyMatch(each -> Declaration.of(each, getResolutionResult().getPom())
+                        .artifact()
+                        .equals(artifact));
     }
 
     private Xml.Document withBom(Xml.Document document, ExecutionContext ctx) {
@@ -74,10 +104,7 @@ final class PomChange extends MavenIsoVisitor<ExecutionContext> {
                 management == null ? null : management.getChild("dependencies").orElse(null);
         AddToTagVisitor<ExecutionContext> addition;
         if (list != null) {
-            if (list.getChildren("dependency").stream()
-                    .anyMatch(each -> Declaration.of(each, getResolutionResult().getPom())
-                            .artifact()
-                            .equals(BOM))) {
+            if (has(list, BOM)) {
                 return document;
             }
             addition = new AddToTagVisitor<>(list, Xml.Tag.build(bom));

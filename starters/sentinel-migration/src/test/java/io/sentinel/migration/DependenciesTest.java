@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -22,6 +23,7 @@ class DependenciesTest {
     private static final String VERSION = DependencyList.VERSIONS.get("io.sentinel:sentinel-bom");
     private static final String STARTER = "com.alibaba.cloud:spring-cloud-starter-alibaba-sentinel:1";
     private static final String CORE = "com.alibaba.csp:sentinel-core:1";
+    private static final String WEAVER = "org.aspectj:aspectjweaver:8";
     private static final String OUR_STARTER = "io.sentinel:sentinel-spring-boot-starter";
     private static final String OUR_BOM = "io.sentinel:sentinel-bom:" + VERSION + ":import";
 
@@ -33,13 +35,13 @@ class DependenciesTest {
         for (String artifact : List.of(
                 CORE,
                 "com.alibaba:fastjson:7",
-                "org.aspectj:aspectjweaver:8",
-                "org.springframework.boot:spring-boot:1",
+                WEAVER,
+                "org.springframework.boot:spring-boot:3.5.0",
                 "com.alibaba.cloud:spring-cloud-starter-alibaba-nacos-discovery:1",
                 "com.alibaba.nacos:nacos-client:1")) {
             publish(artifact, "");
         }
-        publish(STARTER, dependencies(CORE, "com.alibaba:fastjson:7", "org.aspectj:aspectjweaver:8"));
+        publish(STARTER, dependencies(CORE, "com.alibaba:fastjson:7", WEAVER));
         publish("example:in-house:1", dependencies(CORE));
         publish("example:nacos-bom:1", managed("com.alibaba.nacos:nacos-client:1"));
         publish("com.alibaba.cloud:spring-cloud-alibaba-dependencies:1", managed(STARTER, CORE));
@@ -136,8 +138,8 @@ class DependenciesTest {
         String artifact = "com.alibaba." + theirs + ":1";
         publish(artifact, dependencies(CORE));
 
-        String pom = migrated(
-                app(boot ? dependencies("org.springframework.boot:spring-boot:1", artifact) : dependencies(artifact)));
+        String pom = migrated(app(
+                boot ? dependencies("org.springframework.boot:spring-boot:3.5.0", artifact) : dependencies(artifact)));
 
         assertThat(Pattern.compile("<artifactId>(?!app<|sentinel-bom<|spring-boot<)(.*)<")
                         .matcher(pom)
@@ -221,6 +223,80 @@ class DependenciesTest {
 
         assertThat(new Project(files, repository).migrated().file("pom.xml"))
                 .isEqualTo(app(managed(OUR_BOM) + dependencies(OUR_STARTER, "com.alibaba:fastjson:7")));
+    }
+
+    private static Project build(String parent, Map<String, String> modules, String... importing) {
+        Map<String, String> files = new HashMap<>();
+        String names = modules.keySet().stream()
+                .map(name -> "<module>" + name + "</module>\n")
+                .collect(Collectors.joining());
+        files.put("pom.xml", app("<packaging>pom</packaging>\n" + element("modules", names) + parent));
+        modules.forEach((name, body) -> files.put(name + "/pom.xml", module(name, body)));
+        for (String name : importing) {
+            files.put(
+                    name + "/src/main/java/Audit.java",
+                    "package " + name + ";\nimport org.aspectj.lang.annotation.Aspect;\nclass Audit {}\n");
+        }
+        return new Project(files, repository).migrated();
+    }
+
+    @Test
+    void addsNoLibraryToModulesThatDoNotImportIt() {
+        Project after = build(
+                "",
+                Map.of(
+                        "audit", dependencies(WEAVER),
+                        "orders", dependencies(STARTER, "example:audit:1"),
+                        "edge", dependencies(STARTER)),
+                "audit");
+
+        assertThat(after.file("audit/pom.xml")).isEqualTo(module("audit", dependencies(WEAVER)));
+        assertThat(after.file("orders/pom.xml"))
+                .isEqualTo(module("orders", dependencies(OUR_STARTER, "example:audit:1")));
+        assertThat(after.file("edge/pom.xml")).isEqualTo(module("edge", dependencies(OUR_STARTER)));
+    }
+
+    @Test
+    void addsALibraryWhereItIsImportedIfItCameThroughAnotherModuleOrTheParent() {
+        Project sibling =
+                build("", Map.of("common", dependencies(STARTER), "audit", dependencies("example:common:1")), "audit");
+        Project parent = build(dependencies(STARTER), Map.of("audit", "", "orders", ""), "audit");
+
+        assertThat(sibling.file("common/pom.xml")).isEqualTo(module("common", dependencies(OUR_STARTER)));
+        assertThat(sibling.file("audit/pom.xml")).isEqualTo(module("audit", dependencies("example:common:1", WEAVER)));
+        assertThat(parent.file("pom.xml") + parent.file("orders/pom.xml")).doesNotContain("aspectj");
+        assertThat(parent.file("audit/pom.xml")).isEqualTo(module("audit", dependencies(WEAVER)));
+    }
+
+    @Test
+    void keepsALibraryForAModuleThatLeavesItToItsUsers() {
+        Project after = build(
+                "",
+                Map.of(
+                        "audit", dependencies(STARTER + ":provided"),
+                        "orders", dependencies(STARTER, "example:audit:1")),
+                "audit");
+
+        assertThat(after.file("audit/pom.xml"))
+                .isEqualTo(module("audit", dependencies(OUR_STARTER + "::provided", WEAVER + ":provided")));
+        assertThat(after.file("orders/pom.xml"))
+                .isEqualTo(module("orders", dependencies(OUR_STARTER, "example:audit:1", WEAVER)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2.7.18, true", "3.0.0, true", "3.1.12, true", "3.2.0, false", "3.10.0, false", "4.0.0, false"})
+    void saysWhichSpringBootTheStarterNeeds(String version, boolean tooOld) throws IOException {
+        String boot = "org.springframework.boot:spring-boot:" + version;
+        publish(boot, "");
+        String note = "<!-- TODO Sentinel: Sentinel's starter needs Spring Boot 3.2 or later, and this module has "
+                + version + ". Upgrade Spring Boot, or the application will not start. -->";
+
+        assertThat(migrated(app(dependencies(boot, STARTER))))
+                .isEqualTo(app(managed(OUR_BOM)
+                        + (tooOld ? dependencies(boot, note, OUR_STARTER) : dependencies(boot, OUR_STARTER))));
+        assertThat(migrated(app(managed(boot) + dependencies(STARTER))).contains(note))
+                .isEqualTo(tooOld);
+        assertThat(migrated(app(dependencies(boot, CORE)))).doesNotContain("TODO");
     }
 
     @Test
