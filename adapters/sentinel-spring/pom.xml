@@ -33,6 +33,12 @@
       <artifactId>httpclient5</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- It brings Kotlin's library, coroutines and Reactor. Each is used only where the application has it. -->
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
