@@ -19,8 +19,8 @@ public final class Admissions {
      * Asks the engine at once, so call it for each subscription. Follow it directly with {@code flatMap} or
      * {@code flatMapMany}, whose function then owns the entry. A cancellation before that gives back what the call holds.
      *
-     * <p>After a wait it goes on on Reactor's parallel scheduler, or on the bounded elastic one if the calling thread
-     * was one that may block.
+     * <p>After a wait it goes on on the same kind of thread: on Reactor's parallel scheduler if the calling thread must
+     * not block, and else on the engine's own pool, where blocking is safe.
      *
      * @return the entry, or the {@link BlockException} of a refusal
      */
@@ -45,7 +45,7 @@ public final class Admissions {
             }
         };
         return Mono.fromFuture(decision, true)
-                .publishOn(Schedulers.isInNonBlockingThread() ? Schedulers.parallel() : Schedulers.boundedElastic())
+                .publishOn(Schedulers.isInNonBlockingThread() ? Schedulers.parallel() : Schedulers.immediate())
                 .doOnError(schedulerIsFull -> giveBack.run())
                 .doOnCancel(giveBack)
                 .flatMap(decided -> claimed.compareAndSet(false, true) ? decided : Mono.never());

@@ -1,6 +1,7 @@
 package io.sentinel.reactor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sentinel.Context;
 import io.sentinel.EntryRequest;
@@ -29,9 +30,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.reactivestreams.Subscription;
 import reactor.core.Disposable;
+import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 
@@ -156,17 +160,76 @@ class SentinelReactorTransformerTest {
     }
 
     @Test
-    void aCallFromAThreadThatMayBlockResumesOnOne() {
+    void aQueuedCallResumesOnTheKindOfThreadThatItCameFrom() {
         sentinel.rules().load(FlowRule.rate("a", 1).queueing(Duration.ofSeconds(5)));
-        Mono<String> thread =
-                Mono.fromCallable(() -> Thread.currentThread().getName()).transform(guard("a"));
-        thread.block();
+        Mono<Boolean> nonBlocking =
+                Mono.fromCallable(Schedulers::isInNonBlockingThread).transform(guard("a"));
+        nonBlocking.block();
 
-        CompletableFuture<String> queued = thread.toFuture();
-        assertThat(queued).isNotDone();
-        time.advance(Duration.ofSeconds(1));
+        CompletableFuture<Boolean> fromPlainThread = nonBlocking.toFuture();
+        CompletableFuture<Boolean> fromEventLoop = Mono.fromCallable(nonBlocking::toFuture)
+                .subscribeOn(Schedulers.parallel())
+                .block();
+        assertThat(fromPlainThread).isNotDone();
+        assertThat(fromEventLoop).isNotDone();
+        time.advance(Duration.ofSeconds(2));
 
-        assertThat(queued.join()).startsWith("boundedElastic-");
+        assertThat(fromPlainThread.join()).isFalse();
+        assertThat(fromEventLoop.join()).isTrue();
+    }
+
+    private static <T> T missingClass() {
+        throw new NoClassDefFoundError("com/example/Missing");
+    }
+
+    @Test
+    void aJvmErrorWhileSubscribingIsAFailureAndIsThrownOn() {
+        Mono<Object> mono = Mono.fromCallable(() -> missingClass()).transform(guard("a"));
+        Flux<Object> flux = Flux.defer(() -> missingClass()).transform(guard("a"));
+
+        assertThatThrownBy(mono::block).isInstanceOf(NoClassDefFoundError.class);
+        assertThatThrownBy(flux::blockLast).isInstanceOf(NoClassDefFoundError.class);
+        assertThat(counts("a")).containsExactly(0L, 2L, 2L, 2L);
+    }
+
+    @Test
+    void aJvmErrorAtALaterRequestIsAFailure() {
+        BaseSubscriber<Object> subscriber = new BaseSubscriber<>() {
+            @Override
+            protected void hookOnSubscribe(Subscription subscription) {}
+        };
+        Flux.range(1, 5).map(value -> missingClass()).transform(guard("a")).subscribe(subscriber);
+
+        assertThatThrownBy(() -> subscriber.request(1)).isInstanceOf(NoClassDefFoundError.class);
+        assertThat(counts("a")).containsExactly(0L, 1L, 1L, 1L);
+    }
+
+    @Test
+    void aJvmErrorInTheSubscriberFreesTheSlotAndIsNoFailure() {
+        Sinks.Many<Integer> source = Sinks.many().multicast().directBestEffort();
+        source.asFlux().transform(guard("a")).subscribe(value -> missingClass());
+
+        assertThatThrownBy(() -> source.tryEmitNext(1)).isInstanceOf(NoClassDefFoundError.class);
+        assertThat(counts("a")).containsExactly(0L, 1L, 0L, 0L);
+    }
+
+    @Test
+    void aSubscriptionThatDiedUpstreamAndThatNobodyHoldsFreesItsSlot() throws InterruptedException {
+        Disposable alive = Mono.never().transform(guard("b")).subscribe();
+        CompletableFuture<Integer> source = new CompletableFuture<>();
+        Mono.fromFuture(source)
+                .map(value -> missingClass())
+                .transform(guard("a"))
+                .subscribe();
+        source.complete(1);
+
+        // The time-out fails the test if the entry stays open.
+        while (counts("a").get(0) != 0) {
+            System.gc();
+            TimeUnit.MILLISECONDS.sleep(10);
+        }
+        assertThat(counts("b").get(0)).isOne();
+        alive.dispose();
     }
 
     @Test
