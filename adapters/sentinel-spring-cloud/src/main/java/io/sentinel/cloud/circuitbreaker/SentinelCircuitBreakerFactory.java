@@ -65,6 +65,9 @@ public class SentinelCircuitBreakerFactory
             entry.setError(outcome == Outcome.FAILURE ? thrown : null);
             entry.end(outcome);
             throw thrown;
+        } finally {
+            // Only the first end counts. This one frees the place if the exception could not be examined.
+            entry.end(Outcome.FAILURE);
         }
     }
 

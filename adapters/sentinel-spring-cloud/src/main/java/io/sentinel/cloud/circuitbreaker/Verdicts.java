@@ -2,13 +2,13 @@ package io.sentinel.cloud.circuitbreaker;
 
 import feign.FeignException;
 import io.sentinel.spi.Outcome;
+import io.sentinel.spring.client.OutgoingCall;
 import io.sentinel.spring.http.HttpFailureJudge;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
 import io.sentinel.spring.http.HttpResult;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.factory.SpringCloudCircuitBreakerFilterFactory.CircuitBreakerStatusCodeException;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClientResponseException;
@@ -44,7 +44,7 @@ final class Verdicts {
     Outcome onError(String resource, Throwable thrown) {
         Answer answer = answerIn(thrown);
         if (Outcome.of(thrown) == Outcome.IGNORED
-                || NestedExceptionUtils.getMostSpecificCause(thrown) instanceof InterruptedException
+                || OutgoingCall.isInterrupt(thrown)
                 || (answer != null && answer.refused())) {
             return Outcome.IGNORED;
         }

@@ -1,5 +1,6 @@
 package io.sentinel.cloud.feign;
 
+import feign.Client;
 import feign.Feign;
 import feign.InvocationHandlerFactory.MethodHandler;
 import feign.MethodMetadata;
@@ -90,6 +91,8 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
                     ? new SentinelCapability(
                             (handler, same, metadata) -> handler, Fallbacks.defaultOf(client, contexts))
                     : new SentinelCapability(FeignGuard.this::guarded, Fallbacks.of(client, contexts));
+            // The application's own capabilities, such as Micrometer's, hide this bean from the one that is added here.
+            SentinelCapability.stopRetriesIn(contexts.getInstance(Fallbacks.idOf(client), Client.class));
             try {
                 return targeter.target(client, builder.addCapability(capability), contexts, target);
             } finally {

@@ -8,6 +8,7 @@ import feign.InvocationHandlerFactory.MethodHandler;
 import feign.MethodMetadata;
 import feign.Target;
 import feign.codec.ErrorDecoder;
+import io.sentinel.spring.client.ApacheRetries;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.util.HashMap;
@@ -15,6 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.openfeign.loadbalancer.FeignBlockingLoadBalancerClient;
+import org.springframework.cloud.openfeign.loadbalancer.RetryableFeignBlockingLoadBalancerClient;
 
 /**
  * Guards one client while it is built. It is public only because Feign calls it by reflection.
@@ -39,6 +42,17 @@ public final class SentinelCapability implements Capability {
         this.fallback = fallback;
     }
 
+    /** Keeps the Apache client that {@code client} sends through, if any, from retrying refusals. */
+    static void stopRetriesIn(@Nullable Client client) {
+        if (client instanceof FeignBlockingLoadBalancerClient balanced) {
+            stopRetriesIn(balanced.getDelegate());
+        } else if (client instanceof RetryableFeignBlockingLoadBalancerClient balanced) {
+            stopRetriesIn(balanced.getDelegate());
+        } else {
+            ApacheRetries.stopAtRefusals(client);
+        }
+    }
+
     /** A builder cannot drop a capability, and one that is a singleton goes on to build other clients. */
     void retire() {
         retired = true;
@@ -58,7 +72,11 @@ public final class SentinelCapability implements Capability {
 
     @Override
     public Client enrich(Client client) {
-        return retired ? client : Exchange.observing(client);
+        if (retired) {
+            return client;
+        }
+        stopRetriesIn(client);
+        return Exchange.observing(client);
     }
 
     @Override

@@ -6,16 +6,18 @@ import io.sentinel.spi.Outcome;
 import io.sentinel.spring.client.OutgoingCall;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.web.reactive.function.client.ClientResponse;
+import reactor.core.CorePublisher;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxOperator;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoOperator;
+import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /** Follows one admitted exchange to the end of its response's body. */
@@ -25,6 +27,7 @@ final class ClientExchange {
     private final AsyncEntry entry;
     private final HttpOutcomes outcomes;
     private final AtomicBoolean bodyTaken = new AtomicBoolean();
+    private final AtomicBoolean ended = new AtomicBoolean();
 
     ClientExchange(OutgoingCall call, AsyncEntry entry, HttpOutcomes outcomes) {
         this.call = call;
@@ -33,20 +36,14 @@ final class ClientExchange {
     }
 
     Mono<ClientResponse> follow(Mono<ClientResponse> exchange) {
-        return exchange.map(response ->
-                        response.mutate().body(body -> followed(body, response)).build())
-                .doOnSuccess(response -> {
-                    if (response == null) {
-                        entry.end(Outcome.IGNORED);
-                    }
-                })
-                .doOnError(error -> call.broke(outcomes, entry, error))
-                .doOnCancel(() -> {
-                    if (!bodyTaken.get()) {
-                        entry.end(Outcome.IGNORED);
-                    }
-                })
-                .contextWrite(context -> ReactorContexts.put(context, entry.getAsyncContext()));
+        Mono<ClientResponse> answer = exchange.map(response ->
+                response.mutate().body(body -> followed(body, response)).build());
+        return new MonoOperator<ClientResponse, ClientResponse>(answer) {
+            @Override
+            public void subscribe(CoreSubscriber<? super ClientResponse> actual) {
+                new Head(actual).subscribeTo(source);
+            }
+        }.contextWrite(context -> ReactorContexts.put(context, entry.getAsyncContext()));
     }
 
     /** {@code WebClient} subscribes once more to make sure that the body is released, which says nothing of the call. */
@@ -54,45 +51,144 @@ final class ClientExchange {
         return new FluxOperator<>(body) {
             @Override
             public void subscribe(CoreSubscriber<? super DataBuffer> actual) {
-                source.subscribe(bodyTaken.compareAndSet(false, true) ? new Reader(actual, response) : actual);
+                if (bodyTaken.compareAndSet(false, true)) {
+                    new Body(actual, response).subscribeTo(source);
+                } else {
+                    source.subscribe(actual);
+                }
             }
         };
     }
 
-    private final class Reader implements CoreSubscriber<DataBuffer>, Subscription {
+    private void ignore() {
+        if (ended.compareAndSet(false, true)) {
+            entry.end(Outcome.IGNORED);
+        }
+    }
 
-        private final CoreSubscriber<? super DataBuffer> actual;
-        private final ClientResponse response;
-        private final AtomicBoolean ended = new AtomicBoolean();
-        private @Nullable Subscription upstream;
-        private volatile @Nullable Thread delivering;
+    private void broke(Throwable error) {
+        if (ended.compareAndSet(false, true)) {
+            call.broke(outcomes, entry, error);
+        }
+    }
 
-        Reader(CoreSubscriber<? super DataBuffer> actual, ClientResponse response) {
+    /**
+     * Passes the signals of one part of the response on. Reactor throws a JVM error up the stack instead of signalling
+     * it, so one that passes through here ends the call too.
+     */
+    private abstract class Part<T> implements CoreSubscriber<T>, Subscription {
+
+        private final CoreSubscriber<? super T> actual;
+        private Subscription upstream = Operators.emptySubscription();
+
+        Part(CoreSubscriber<? super T> actual) {
             this.actual = actual;
-            this.response = response;
+        }
+
+        final void subscribeTo(CorePublisher<? extends T> source) {
+            try {
+                source.subscribe(this);
+            } catch (Throwable fatal) {
+                broke(fatal);
+                throw fatal;
+            }
         }
 
         @Override
-        public Context currentContext() {
+        public final Context currentContext() {
             return actual.currentContext();
         }
 
         @Override
-        public void onSubscribe(Subscription subscription) {
+        public final void onSubscribe(Subscription subscription) {
             upstream = subscription;
             actual.onSubscribe(this);
         }
 
         @Override
-        public void request(long n) {
-            Objects.requireNonNull(upstream).request(n);
+        public final void request(long n) {
+            try {
+                upstream.request(n);
+            } catch (Throwable fatal) {
+                broke(fatal);
+                throw fatal;
+            }
+        }
+
+        @Override
+        public void onNext(T value) {
+            try {
+                actual.onNext(value);
+            } catch (Throwable readersOwn) {
+                ignore();
+                throw readersOwn;
+            }
+        }
+
+        @Override
+        public final void onError(Throwable error) {
+            broke(error);
+            actual.onError(error);
+        }
+
+        @Override
+        public void onComplete() {
+            actual.onComplete();
+        }
+
+        @Override
+        public void cancel() {
+            upstream.cancel();
+        }
+    }
+
+    /** The status and the headers. */
+    private final class Head extends Part<ClientResponse> {
+
+        private boolean answered;
+
+        Head(CoreSubscriber<? super ClientResponse> actual) {
+            super(actual);
+        }
+
+        @Override
+        public void onNext(ClientResponse response) {
+            answered = true;
+            super.onNext(response);
+        }
+
+        @Override
+        public void onComplete() {
+            if (!answered) {
+                ignore();
+            }
+            super.onComplete();
+        }
+
+        @Override
+        public void cancel() {
+            if (!bodyTaken.get()) {
+                ignore();
+            }
+            super.cancel();
+        }
+    }
+
+    private final class Body extends Part<DataBuffer> {
+
+        private final ClientResponse response;
+        private volatile @Nullable Thread delivering;
+
+        Body(CoreSubscriber<? super DataBuffer> actual, ClientResponse response) {
+            super(actual);
+            this.response = response;
         }
 
         @Override
         public void onNext(DataBuffer buffer) {
             delivering = Thread.currentThread();
             try {
-                actual.onNext(buffer);
+                super.onNext(buffer);
             } finally {
                 delivering = null;
             }
@@ -106,24 +202,16 @@ final class ClientExchange {
         public void cancel() {
             if (Thread.currentThread().equals(delivering)) {
                 answered();
-            } else if (ended.compareAndSet(false, true)) {
-                entry.end(Outcome.IGNORED);
+            } else {
+                ignore();
             }
-            Objects.requireNonNull(upstream).cancel();
-        }
-
-        @Override
-        public void onError(Throwable error) {
-            if (ended.compareAndSet(false, true)) {
-                call.broke(outcomes, entry, error);
-            }
-            actual.onError(error);
+            super.cancel();
         }
 
         @Override
         public void onComplete() {
             answered();
-            actual.onComplete();
+            super.onComplete();
         }
 
         private void answered() {

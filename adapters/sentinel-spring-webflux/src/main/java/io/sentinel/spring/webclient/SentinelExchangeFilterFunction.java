@@ -5,11 +5,13 @@ import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.reactor.Admissions;
 import io.sentinel.reactor.ReactorContexts;
+import io.sentinel.spring.client.ApacheRetries;
 import io.sentinel.spring.client.OutgoingCall;
 import io.sentinel.spring.http.HttpOutcomes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
@@ -29,28 +31,43 @@ public final class SentinelExchangeFilterFunction implements ExchangeFilterFunct
     private final Supplier<Sentinel> sentinel;
     private final Supplier<HttpOutcomes> outcomes;
 
+    /** Its connector is looked at when a call is made, since an application sets that after it is given the builder. */
+    private final WebClient.@Nullable Builder builder;
+
     /** Both are looked up at the first call, so that a rule source or a judge may itself use a {@code WebClient}. */
     public SentinelExchangeFilterFunction(Supplier<Sentinel> sentinel, Supplier<HttpOutcomes> outcomes) {
-        this.sentinel = SingletonSupplier.of(sentinel);
-        this.outcomes = SingletonSupplier.of(outcomes);
+        this(SingletonSupplier.of(sentinel), SingletonSupplier.of(outcomes), null);
+    }
+
+    private SentinelExchangeFilterFunction(
+            Supplier<Sentinel> sentinel, Supplier<HttpOutcomes> outcomes, WebClient.@Nullable Builder builder) {
+        this.sentinel = sentinel;
+        this.outcomes = outcomes;
+        this.builder = builder;
     }
 
     /**
-     * Makes this the builder's first filter, and its only one of this kind. There it sees a service's name before a load
+     * Makes the guard the builder's first filter, and its only one of this kind. There it sees a service's name before a load
      * balancer replaces it, and the retries of other filters are one call.
      */
     public WebClient.Builder addTo(WebClient.Builder builder) {
         return builder.filters(filters -> {
             filters.removeIf(SentinelExchangeFilterFunction.class::isInstance);
-            filters.add(0, this);
+            filters.add(0, new SentinelExchangeFilterFunction(sentinel, outcomes, builder));
         });
     }
 
     @Override
     public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
-        OutgoingCall call = OutgoingCall.of("webclient", request.method().name(), request.url(), (String)
-                request.attributes().get(URI_TEMPLATE));
+        ApacheRetries.stopAtRefusals(builder);
+        String template = (String) request.attributes().get(URI_TEMPLATE);
         return Mono.deferContextual(subscriber -> {
+            OutgoingCall call = OutgoingCall.of(
+                    "webclient",
+                    request.method().name(),
+                    request.url(),
+                    template,
+                    sentinel.get().rules());
             HttpOutcomes verdicts = outcomes.get();
             return Admissions.admit(sentinel.get(), ReactorContexts.inherit(subscriber, call.request()))
                     .flatMap(entry -> new ClientExchange(call, entry, verdicts)

@@ -1,6 +1,7 @@
 package io.sentinel.spring.client;
 
 import io.sentinel.AsyncEntry;
+import io.sentinel.Rules;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -10,6 +11,7 @@ import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.http.client.observation.ClientRequestObservationContext;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -25,7 +27,13 @@ public final class ClientGuard implements SmartInitializingSingleton {
         ClientHttpResponse send() throws IOException;
     }
 
-    private record Parts(Sentinel sentinel, HttpOutcomes outcomes, OpenResponses open) {}
+    private record Parts(Sentinel sentinel, HttpOutcomes outcomes, OpenResponses open) {
+
+        AsyncEntry enter(OutgoingCall call) {
+            open.endAbandoned();
+            return sentinel.asyncEntry(call.request());
+        }
+    }
 
     private final SingletonSupplier<Parts> parts;
 
@@ -41,24 +49,32 @@ public final class ClientGuard implements SmartInitializingSingleton {
         parts.obtain();
     }
 
-    /** Only sends if the request is guarded further out already. Its headers can still be changed here. */
-    ClientHttpResponse exchange(HttpRequest request, Sending sending) throws IOException {
-        RequestTag tag = RequestTag.claim(request);
-        if (tag == null) {
-            return sending.send();
-        }
+    Rules rules() {
+        return parts.obtain().sentinel().rules();
+    }
+
+    /** Admits a call whose request is about to be written. The result ends it when its observation stops. */
+    Runnable admit(OutgoingCall call, ClientRequestObservationContext observed, HttpRequest request) {
+        Parts with = parts.obtain();
+        AsyncEntry entry = with.enter(call);
         try {
-            OutgoingCall call = tag.call();
-            return call == null ? sending.send() : guarded(call, request, sending);
-        } finally {
-            tag.release();
+            entry.getAsyncContext().propagate(request.getHeaders()::set);
+            return with.open().add(new ObservedCall(observed, call, entry, with.outcomes(), with.open()))::stopped;
+        } catch (Throwable thrown) {
+            call.broke(with.outcomes(), entry, thrown);
+            throw thrown;
         }
+    }
+
+    /** Sends a request as the call that it is {@linkplain RequestTag tagged} with. Its headers can still be changed. */
+    ClientHttpResponse exchange(HttpRequest request, Sending sending) throws IOException {
+        OutgoingCall call = RequestTag.take();
+        return call == null ? sending.send() : guarded(call, request, sending);
     }
 
     private ClientHttpResponse guarded(OutgoingCall call, HttpRequest request, Sending sending) throws IOException {
         Parts with = parts.obtain();
-        with.open().endAbandoned();
-        AsyncEntry entry = with.sentinel().asyncEntry(call.request());
+        AsyncEntry entry = with.enter(call);
         ClientHttpResponse response = null;
         try (Scope scope = entry.getAsyncContext().open()) {
             entry.getAsyncContext().propagate(request.getHeaders()::set);

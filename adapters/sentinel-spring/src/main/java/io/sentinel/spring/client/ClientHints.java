@@ -6,10 +6,19 @@ import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
+import org.springframework.http.HttpRequest;
 import org.springframework.web.client.RestClient;
 
-/** What {@link RestClientGuard} needs in a native image. */
+/** What the guards of the HTTP clients need in a native image. */
 public final class ClientHints implements RuntimeHintsRegistrar {
+
+    private static final List<String> APACHE_RETRY_PARTS = List.of(
+            "impl.classic.InternalHttpClient",
+            "impl.classic.ExecChainElement",
+            "impl.classic.HttpRequestRetryExec",
+            "impl.async.InternalAbstractHttpAsyncClient",
+            "impl.async.AsyncExecChainElement",
+            "impl.async.AsyncHttpRequestRetryExec");
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
@@ -20,6 +29,15 @@ public final class ClientHints implements RuntimeHintsRegistrar {
         hints.reflection()
                 .registerType(
                         TypeReference.of(RestClientGuard.CLIENT),
-                        type -> type.withField(RestClientGuard.FACTORY_FIELD));
+                        type -> type.withField(RestClientGuard.FACTORY_FIELD)
+                                .withField(RestClientGuard.REGISTRY_FIELD)
+                                .withField(RestClientGuard.URIS_FIELD));
+        hints.reflection().registerType(HttpRequest.class, MemberCategory.INVOKE_PUBLIC_METHODS);
+        ApacheRetries.HOLDERS.forEach((name, field) ->
+                hints.reflection().registerTypeIfPresent(classLoader, name, type -> type.withField(field)));
+        for (String name : APACHE_RETRY_PARTS) {
+            hints.reflection()
+                    .registerTypeIfPresent(classLoader, ApacheRetries.APACHE + name, MemberCategory.DECLARED_FIELDS);
+        }
     }
 }

@@ -12,7 +12,7 @@ import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpResponse;
 
 /** Ends its call's entry when it is closed, read to its end, or breaks off. It holds none of the body. */
-final class GuardedResponse implements ClientHttpResponse {
+final class GuardedResponse implements ClientHttpResponse, OpenResponse {
 
     private interface Read<T> {
         T run() throws IOException;
@@ -70,7 +70,8 @@ final class GuardedResponse implements ClientHttpResponse {
     }
 
     /** Nobody knows how long an abandoned call took, so it counts only if its status says that it failed. */
-    void endIfUnusedSince(long nanos) {
+    @Override
+    public void endIfUnusedSince(long nanos) {
         if (reading || lastUsedNanos - nanos > 0) {
             return;
         }

@@ -16,7 +16,7 @@ final class OpenResponses {
     private static final long ABANDONED_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long SWEEP_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Set<GuardedResponse> open = ConcurrentHashMap.newKeySet();
+    private final Set<OpenResponse> open = ConcurrentHashMap.newKeySet();
     private final TimeSource time;
     private final AtomicLong lastSweepNanos;
 
@@ -29,13 +29,13 @@ final class OpenResponses {
         return time.nanoTime();
     }
 
-    GuardedResponse add(GuardedResponse response) {
+    <R extends OpenResponse> R add(R response) {
         open.add(response);
         return response;
     }
 
     /** True for only one caller, which must end the entry. */
-    boolean remove(GuardedResponse response) {
+    boolean remove(OpenResponse response) {
         return open.remove(response);
     }
 

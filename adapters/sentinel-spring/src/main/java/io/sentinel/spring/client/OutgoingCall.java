@@ -2,13 +2,16 @@ package io.sentinel.spring.client;
 
 import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
+import io.sentinel.Rules;
+import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
 import io.sentinel.spring.http.HttpResult;
 import java.net.URI;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /**
  * An outgoing HTTP call: what it is named, and how its end is counted. No name holds user-info, a query, a fragment or
@@ -22,20 +25,49 @@ import org.springframework.core.NestedExceptionUtils;
 public record OutgoingCall(String adapter, @Nullable String host, String resource) {
 
     private static final int BROKEN = 500;
+    private static final Set<String> STANDARD_METHODS =
+            Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE");
+    private static final List<RuleType<?>> RULE_TYPES =
+            List.of(RuleType.FLOW, RuleType.DEGRADE, RuleType.PARAM_FLOW, RuleType.AUTHORITY);
 
     /**
-     * Names a call by its host, and then by its path if it has one.
+     * Names a call by its host, and then by its URI template. A call without a template is often one that the
+     * application passes on, whose path and method an outside client chose. So a real path, or a method that is not a
+     * standard one, becomes part of a name only where a rule asks for that name.
      *
      * @param uri as the caller gave it, before a load balancer has chosen an instance
      * @param template what {@code uri} was expanded from, absolute or not; null if unknown
      */
-    public static OutgoingCall of(String adapter, String method, URI uri, @Nullable String template) {
+    public static OutgoingCall of(String adapter, String method, URI uri, @Nullable String template, Rules rules) {
         Address address = Address.of(uri.toString());
-        String host = method + ":" + address.origin();
         String path = template == null ? address.path() : Address.of(template).path();
+        OutgoingCall exact = named(adapter, method + ":" + address.origin(), path);
+        boolean standard = STANDARD_METHODS.contains(method);
+        if ((standard && template != null) || hasRule(rules, exact.resource())) {
+            return exact;
+        }
+        String host = method + ":" + address.origin();
+        return named(
+                adapter,
+                standard || hasRule(rules, host) ? host : "OTHER:" + address.origin(),
+                template == null ? "" : path);
+    }
+
+    /** Names a call by its host, and then by its real path. */
+    static OutgoingCall byPath(String adapter, String method, URI uri) {
+        Address address = Address.of(uri.toString());
+        return named(adapter, method + ":" + address.origin(), address.path());
+    }
+
+    private static OutgoingCall named(String adapter, String host, String path) {
         return path.isEmpty()
                 ? new OutgoingCall(adapter, null, host)
                 : new OutgoingCall(adapter, host, path.startsWith("/") ? host + path : host + "/" + path);
+    }
+
+    private static boolean hasRule(Rules rules, String resource) {
+        return RULE_TYPES.stream()
+                .anyMatch(type -> !rules.inForce(type, resource).isEmpty());
     }
 
     /** Names a call by one resource: the method, then {@code baseUrl} and {@code pathTemplate} joined as they are. */
@@ -74,11 +106,15 @@ public record OutgoingCall(String adapter, @Nullable String host, String resourc
 
     /** Ends a call whose response never came, or broke off. One whose thread was interrupted counts as cancelled. */
     public void broke(HttpOutcomes outcomes, Entry entry, Throwable error) {
-        if (Thread.currentThread().isInterrupted()
-                || NestedExceptionUtils.getMostSpecificCause(error) instanceof InterruptedException) {
+        if (Thread.currentThread().isInterrupted() || isInterrupt(error)) {
             entry.end(Outcome.IGNORED);
         } else {
             outcomes.end(entry, new HttpResult(adapter, resource, BROKEN, error, null));
         }
+    }
+
+    /** Whether an {@link InterruptedException} caused it. Never throws, whatever the error's own methods do. */
+    public static boolean isInterrupt(Throwable error) {
+        return Causes.anyMatch(error, InterruptedException.class::isInstance);
     }
 }

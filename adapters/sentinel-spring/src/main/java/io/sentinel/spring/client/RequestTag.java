@@ -1,69 +1,43 @@
 package io.sentinel.spring.client;
 
-import java.net.URI;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpRequest;
 
 /**
- * What a request was when its caller made it, before a load balancer or another interceptor changed it. A guard claims
- * the tag for as long as it sends the request, so a request that passes several guards is counted by the outermost.
+ * Carries a request's name from its observation, which alone is told the URI template, to the guard that sends it. Both
+ * run on the caller's thread. Tags form a stack, since a request's body may be written with the help of another call.
  */
 final class RequestTag {
 
-    /** Names a request when it is sent, or gives null to leave it unguarded. */
-    interface Namer {
-        @Nullable
-        OutgoingCall name(String method, URI uri, Map<String, Object> attributes);
-    }
-
-    private static final String ATTRIBUTE = RequestTag.class.getName();
-
-    /** Reaches a guard behind Spring's buffering wrapper, which does not pass attributes on. */
     private static final ThreadLocal<@Nullable RequestTag> UNSENT = new ThreadLocal<>();
 
-    private final String method;
-    private final URI uri;
-    private final Map<String, Object> attributes;
-    private final Namer namer;
-    private final AtomicBoolean claimed = new AtomicBoolean();
+    private final @Nullable RequestTag outer = UNSENT.get();
+    private final @Nullable OutgoingCall call;
 
-    private RequestTag(HttpRequest request, Namer namer) {
-        this.method = request.getMethod().name();
-        this.uri = request.getURI();
-        this.attributes = request.getAttributes();
-        this.namer = namer;
+    private RequestTag(@Nullable OutgoingCall call) {
+        this.call = call;
     }
 
-    /** A request keeps its first tag: a RestClient that was made from a guarded RestTemplate is offered two. */
-    static void attach(HttpRequest request, Namer namer) {
-        RequestTag tag = new RequestTag(request, namer);
-        if (request.getAttributes().putIfAbsent(ATTRIBUTE, tag) == null) {
-            UNSENT.set(tag);
+    /** With null the request is sent unguarded. */
+    static RequestTag attach(@Nullable OutgoingCall call) {
+        RequestTag tag = new RequestTag(call);
+        UNSENT.set(tag);
+        return tag;
+    }
+
+    /** The call that this thread is about to send. Null if it is to be unguarded, or a guard further out has taken it. */
+    static @Nullable OutgoingCall take() {
+        RequestTag tag = UNSENT.get();
+        if (tag == null) {
+            return null;
         }
+        tag.detach();
+        return tag.call;
     }
 
-    /** Null if the request has no tag, or another guard holds it. */
-    static @Nullable RequestTag claim(HttpRequest request) {
-        RequestTag tag = request.getAttributes().get(ATTRIBUTE) instanceof RequestTag own ? own : UNSENT.get();
-        UNSENT.remove();
-        return tag != null && tag.claimed.compareAndSet(false, true) ? tag : null;
-    }
-
-    void release() {
-        claimed.set(false);
-    }
-
-    @Nullable
-    OutgoingCall call() {
-        return namer.name(method, uri, attributes);
-    }
-
-    /** The URI template that a RestClient has put among a request's attributes. */
-    static @Nullable String templateIn(Map<String, Object> attributes) {
-        return attributes.get("org.springframework.web.client.RestClient.uriTemplate") instanceof String template
-                ? template
-                : null;
+    /** Does nothing if the tag has been taken. */
+    void detach() {
+        if (equals(UNSENT.get())) {
+            UNSENT.set(outer);
+        }
     }
 }

@@ -1,18 +1,21 @@
 package io.sentinel.spring.client;
 
-import java.lang.reflect.Field;
+import io.micrometer.observation.ObservationRegistry;
+import io.sentinel.spi.CallbackFaults;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
-import org.springframework.util.ReflectionUtils;
+import org.springframework.http.client.observation.ClientRequestObservationContext;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.util.UriTemplateHandler;
 
 /**
  * Guards the clients that are built from {@link RestClient.Builder} beans, and so their HTTP interfaces too. Where the
@@ -23,10 +26,10 @@ public final class RestClientGuard implements BeanPostProcessor {
 
     static final String CLIENT = "org.springframework.web.client.DefaultRestClient";
     static final String FACTORY_FIELD = "clientRequestFactory";
+    static final String REGISTRY_FIELD = "observationRegistry";
+    static final String URIS_FIELD = "uriBuilderFactory";
 
-    private static final RequestTag.Namer NAMER =
-            (method, uri, attributes) -> OutgoingCall.of("restclient", method, uri, RequestTag.templateIn(attributes));
-
+    private final CallbackFaults faults = new CallbackFaults(RestClient.class, "Its calls are not guarded");
     private final ClientGuard guard;
 
     public RestClientGuard(ClientGuard guard) {
@@ -48,13 +51,33 @@ public final class RestClientGuard implements BeanPostProcessor {
         if (!isPlain(builder)) {
             return builder;
         }
-        ClientHttpRequestFactory factory = hasInterceptors(builder) ? null : factoryOf(builder.build());
-        if (factory == null) {
+        // Spring has no getters for these. If a later version renames them, that must not stop an application.
+        RestClient plain = builder.build();
+        if (!(Fields.read(plain, FACTORY_FIELD) instanceof ClientHttpRequestFactory factory
+                && Fields.read(plain, REGISTRY_FIELD) instanceof ObservationRegistry registry
+                && Fields.read(plain, URIS_FIELD) instanceof UriTemplateHandler uris)) {
+            faults.report(new IllegalStateException("This version of Spring is too new; upgrade Sentinel"));
+            return builder;
+        }
+        ApacheRetries.stopAtRefusals(factory);
+        builder.requestFactory(factory);
+        if (registry instanceof ObservationHook) {
+            // The builder was made from a guarded RestTemplate, or has been here before.
+            return builder;
+        }
+        if (hasInterceptors(builder)) {
             builder.requestInterceptors(all -> all.add(0, new GuardInterceptor(guard, TemplateHandlers.NONE)));
         } else {
             builder.requestFactory(new GuardedRequestFactory(factory, guard));
         }
-        return builder.requestInitializer(request -> RequestTag.attach(request, NAMER));
+        return builder.observationRegistry(
+                new ObservationHook(registry, observed -> RequestTag.attach(name(observed, uris))::detach));
+    }
+
+    private OutgoingCall name(ClientRequestObservationContext observed, UriTemplateHandler uris) {
+        HttpRequest request = Objects.requireNonNull(observed.getCarrier());
+        String template = UriTemplates.withBase(observed.getUriTemplate(), uris);
+        return OutgoingCall.of("restclient", request.getMethod().name(), request.getURI(), template, guard.rules());
     }
 
     /** Asks a copy, because a builder that was asked buffers from then on, even with no interceptors. */
@@ -64,23 +87,14 @@ public final class RestClientGuard implements BeanPostProcessor {
         return !found.isEmpty();
     }
 
-    /** Spring has no getter for it. Null if a later Spring renames the field, which must not stop an application. */
-    private static @Nullable ClientHttpRequestFactory factoryOf(RestClient client) {
-        Field field = ReflectionUtils.findField(client.getClass(), FACTORY_FIELD, ClientHttpRequestFactory.class);
-        if (field == null) {
-            return null;
-        }
-        ReflectionUtils.makeAccessible(field);
-        return (ClientHttpRequestFactory) ReflectionUtils.getField(field, client);
-    }
-
     /** A proxy, since each line of Spring has methods that the other lacks. */
     @SuppressWarnings({"unchecked", "ReferenceEquality"}) // Fluent methods return the very builder.
     private RestClient.Builder guarding(RestClient.Builder builder) {
         return proxy(RestClient.Builder.class, (self, method, args) -> switch (method.getName()) {
             case "build" -> build(builder.clone());
             case "clone" -> guarding(builder.clone());
-            case "equals" -> self == args[0];
+            // Customizers were given the builder itself, and Spring Boot's mock servers are looked up by it.
+            case "equals" -> self == args[0] || builder == args[0];
             case "apply" -> {
                 ((Consumer<Object>) args[0]).accept(self);
                 yield self;

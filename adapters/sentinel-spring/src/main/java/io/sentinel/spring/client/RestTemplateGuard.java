@@ -12,15 +12,14 @@ import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RegisteredBean;
-import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestInitializer;
 import org.springframework.web.client.RestTemplate;
 
 /**
  * Guards the beans that have {@link SentinelRestTemplate}, and the templates that are given to {@link #addTo}.
  *
- * <p>A template can be changed at any time, and a new request factory or list of interceptors drops the guard. So that
- * of a bean is put in place again when the bean is ready, and once more after a load balancer has added itself.
+ * <p>A template stays guarded whatever is set on it later. Only handlers need an interceptor, since they are given the
+ * request's body. It is put first when the bean is ready, and once more after a load balancer has added itself.
  */
 public final class RestTemplateGuard
         implements BeanPostProcessor, SmartInitializingSingleton, BeanRegistrationAotProcessor {
@@ -33,7 +32,7 @@ public final class RestTemplateGuard
         this.beans = beans;
     }
 
-    /** Guards a template that is otherwise complete. One that is guarded already stays guarded once. */
+    /** Guards a template. One that is guarded already stays guarded once. */
     public void addTo(RestTemplate template) {
         install(template, Objects.requireNonNullElse(handlersIn(template), TemplateHandlers.NONE));
     }
@@ -104,20 +103,19 @@ public final class RestTemplateGuard
     /** Null if the template was never guarded. */
     private static @Nullable TemplateHandlers handlersIn(RestTemplate template) {
         for (ClientHttpRequestInitializer initializer : template.getClientHttpRequestInitializers()) {
-            if (initializer instanceof Tagger tagger) {
-                return tagger.handlers();
+            if (initializer instanceof TemplateHook hook) {
+                return hook.handlers();
             }
         }
         return null;
     }
 
     private void install(RestTemplate template, TemplateHandlers handlers) {
-        template.setUriTemplateHandler(TemplateRecorder.around(template.getUriTemplateHandler()));
-        putFirst(template.getClientHttpRequestInitializers(), new Tagger(handlers));
-        if (handlers.answersRefusals() || !template.getInterceptors().isEmpty()) {
+        TemplateHook hook = new TemplateHook(guard, template, handlers);
+        putFirst(template.getClientHttpRequestInitializers(), hook);
+        hook.install();
+        if (handlers.answersRefusals()) {
             putFirst(template.getInterceptors(), new GuardInterceptor(guard, handlers));
-        } else if (!(template.getRequestFactory() instanceof GuardedRequestFactory)) {
-            template.setRequestFactory(new GuardedRequestFactory(template.getRequestFactory(), guard));
         }
     }
 
@@ -126,18 +124,6 @@ public final class RestTemplateGuard
         if (list.indexOf(part) != 0) {
             list.removeIf(part.getClass()::isInstance);
             list.add(0, part);
-        }
-    }
-
-    private record Tagger(TemplateHandlers handlers) implements ClientHttpRequestInitializer {
-
-        @Override
-        public void initialize(ClientHttpRequest request) {
-            String recorded = TemplateRecorder.takeTemplateOf(request.getURI());
-            RequestTag.attach(
-                    request,
-                    (method, uri, attributes) -> handlers.name(
-                            method, uri, recorded == null ? RequestTag.templateIn(attributes) : recorded));
         }
     }
 }

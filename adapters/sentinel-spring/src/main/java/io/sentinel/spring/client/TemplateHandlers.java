@@ -1,5 +1,6 @@
 package io.sentinel.spring.client;
 
+import io.sentinel.Rules;
 import io.sentinel.block.BlockException;
 import io.sentinel.block.DegradeException;
 import io.sentinel.spi.CallbackFaults;
@@ -68,9 +69,9 @@ final class TemplateHandlers {
 
     /** A cleaner gets the real path and not the template, because it is written to match real paths. */
     @Nullable
-    OutgoingCall name(String method, URI uri, @Nullable String template) {
+    OutgoingCall name(String method, URI uri, @Nullable String template, Rules rules) {
         if (urlCleaner != null) {
-            OutgoingCall real = OutgoingCall.of(ADAPTER, method, uri, null);
+            OutgoingCall real = OutgoingCall.byPath(ADAPTER, method, uri);
             try {
                 return real.host() == null
                         ? real
@@ -79,7 +80,7 @@ final class TemplateHandlers {
                 faults.report(fault);
             }
         }
-        return OutgoingCall.of(ADAPTER, method, uri, template);
+        return OutgoingCall.of(ADAPTER, method, uri, template, rules);
     }
 
     private static @Nullable OutgoingCall renamed(String host, @Nullable String name) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sentinel.Entry;
 import io.sentinel.Sentinel;
 import io.sentinel.metric.Traffic;
+import io.sentinel.rule.DegradeRule;
+import io.sentinel.rule.FlowRule;
 import io.sentinel.spring.http.HttpFailureJudge;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.time.ManualTimeSource;
@@ -13,15 +15,57 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.util.List;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class OutgoingCallTest {
 
-    private static final OutgoingCall CALL = OutgoingCall.of("test", "GET", URI.create("http://orders/a"), null);
+    private static final OutgoingCall CALL = OutgoingCall.byPath("test", "GET", URI.create("http://orders/a"));
 
     private final HttpOutcomes outcomes = new HttpOutcomes(HttpFailureJudge.byStatus());
+
+    private final Sentinel engine =
+            Sentinel.builder().timeSource(new ManualTimeSource()).build();
+
+    @AfterEach
+    void close() {
+        engine.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            GET  |         |                      |                | GET:http://h
+            GET  |         | GET:http://h/other   |                | GET:http://h
+            GET  |         | GET:http://h/a/token | GET:http://h   | GET:http://h/a/token
+            MINE |         |                      |                | OTHER:http://h
+            MINE | /a/{id} |                      | OTHER:http://h | OTHER:http://h/a/{id}
+            MINE |         | MINE:http://h        |                | MINE:http://h
+            MINE | /a/{id} | MINE:http://h/a/{id} | MINE:http://h  | MINE:http://h/a/{id}
+            """)
+    void aRealPathOrAnUnusualMethodIsInANameOnlyIfARuleAsksForIt(
+            String method, String template, String ruled, String host, String resource) {
+        engine.rules().load(DegradeRule.errorCount(ruled == null ? DegradeRule.ANY_RESOURCE : ruled, 1));
+
+        assertThat(OutgoingCall.of("test", method, URI.create("http://h/a/token"), template, engine.rules()))
+                .isEqualTo(new OutgoingCall("test", host, resource));
+    }
+
+    @Test
+    void anExceptionWhoseCausesThrowOrFormARingStillEndsTheCall() {
+        IOException ring = new IOException();
+        ring.initCause(new IOException(ring));
+        IOException hostile = new IOException() {
+            @Override
+            public synchronized Throwable getCause() {
+                throw new IllegalStateException();
+            }
+        };
+
+        assertCounted(entry -> CALL.broke(outcomes, entry, ring), 1, 1);
+        assertCounted(entry -> CALL.broke(outcomes, entry, hostile), 1, 1);
+    }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -39,13 +83,15 @@ class OutgoingCallTest {
             http://h/a/1/b                   | /a/{id:\\d{1,3}x?}/b?secret     | GET:http://h      | /a/{id:\\d{1,3}x?}/b
             """)
     void aCallIsNamedByItsHostAndThenItsPath(URI uri, String template, String host, String path) {
-        assertThat(OutgoingCall.of("test", "GET", uri, template))
+        engine.rules().load(FlowRule.rate("GET:.*", 1).setRegex(true));
+
+        assertThat(OutgoingCall.of("test", "GET", uri, template, engine.rules()))
                 .isEqualTo(new OutgoingCall("test", host, host + path));
     }
 
     @Test
     void aCallWithoutAPathHasOnlyItsHost() {
-        assertThat(OutgoingCall.of("test", "PUT", URI.create("http://h?secret"), null))
+        assertThat(OutgoingCall.of("test", "PUT", URI.create("http://h?secret"), null, engine.rules()))
                 .isEqualTo(new OutgoingCall("test", null, "PUT:http://h"));
     }
 

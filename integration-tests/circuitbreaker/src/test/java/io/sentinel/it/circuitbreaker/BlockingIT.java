@@ -22,15 +22,21 @@ class BlockingIT extends FactoryContract {
     @Override
     protected Started start() {
         CompletableFuture<Reply> reply = new CompletableFuture<>();
-        Thread caller = new Thread(() -> reply.complete(factory.create(id())
-                .run(
-                        () -> {
-                            Shop.get("/work");
-                            return Reply.OK;
-                        },
-                        Reply::after)));
+        Thread caller = new Thread(() -> {
+            try {
+                reply.complete(factory.create(id()).run(this::work, Reply::after));
+            } catch (Error passedTheFallbackBy) {
+                reply.complete(Reply.FAILED);
+            }
+        });
         caller.start();
         return new Started(reply, caller::interrupt);
+    }
+
+    private Reply work() {
+        backend().raisePlantedFault();
+        Shop.get("/work");
+        return Reply.OK;
     }
 
     @Test

@@ -21,10 +21,17 @@ class ReactiveIT extends FactoryContract {
 
     @Override
     protected Started start() {
-        CompletableFuture<Reply> reply = factory.create(id())
-                .run(Shop.fetch("/work").thenReturn(Reply.OK), thrown -> Mono.just(Reply.after(thrown)))
-                .toFuture();
-        return new Started(reply, () -> reply.cancel(true));
+        Mono<Reply> work = Mono.fromRunnable(backend()::raisePlantedFault)
+                .then(Shop.fetch("/work"))
+                .thenReturn(Reply.OK);
+        try {
+            CompletableFuture<Reply> reply = factory.create(id())
+                    .run(work, thrown -> Mono.just(Reply.after(thrown)))
+                    .toFuture();
+            return new Started(reply, () -> reply.cancel(true));
+        } catch (Error notSignalled) {
+            return new Started(CompletableFuture.completedFuture(Reply.FAILED), () -> {});
+        }
     }
 
     @Test

@@ -23,8 +23,9 @@ final class Remote {
         try {
             HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
             server.createContext("/work", exchange -> {
-                CompletableFuture<?> unused =
-                        BACKEND.work().whenComplete((done, failed) -> answer(exchange, failed == null ? 200 : 500));
+                CompletableFuture<?> unused = BACKEND.work()
+                        .handle((done, failed) -> failed == null ? 200 : 500)
+                        .thenAccept(status -> answer(exchange, status));
             });
             server.createContext(
                     "/status/",

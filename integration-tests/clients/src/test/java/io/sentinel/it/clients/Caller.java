@@ -11,6 +11,7 @@ import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
@@ -25,12 +26,15 @@ class Caller {
     private static final SingletonSupplier<ConfigurableApplicationContext> SHARED =
             SingletonSupplier.of(() -> application(Caller.class).run());
 
+    private static final JdkClientHttpRequestFactory JDK = new JdkClientHttpRequestFactory();
+
     static SpringApplicationBuilder application(Class<?>... sources) {
         return new SpringApplicationBuilder(sources)
                 .web(WebApplicationType.NONE)
                 .logStartupInfo(false)
                 .properties(
                         "spring.main.banner-mode=off",
+                        "spring.cloud.openfeign.httpclient.hc5.enabled=false",
                         "server.url=" + Server.URL,
                         "spring.cloud.discovery.client.simple.instances.shop[0].uri=" + Server.URL);
     }
@@ -47,9 +51,9 @@ class Caller {
         return shared().getBean(name, RestTemplate.class);
     }
 
-    /** A new one of Boot's builders. */
+    /** A new one of Boot's builders, on the JDK's client, which notices an interrupt and retries no status. */
     static RestClient.Builder restClientBuilder() {
-        return shared().getBean("restClientBuilder", RestClient.Builder.class);
+        return shared().getBean("restClientBuilder", RestClient.Builder.class).requestFactory(JDK);
     }
 
     @Bean

@@ -5,13 +5,16 @@ import io.sentinel.it.contract.RunningContract;
 import io.sentinel.time.ManualTimeSource;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Nested;
+import org.springframework.cloud.openfeign.FeignClientBuilder;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestTemplate;
 import org.springframework.web.client.support.RestClientAdapter;
 import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.invoker.HttpServiceProxyFactory;
 
 /** The adapter contract, for each kind of client. */
+@SuppressWarnings("removal") // Spring 7 means to remove RestTemplate.
 class ContractsIT {
 
     private static final String HOST = "GET:" + Server.URL;
@@ -26,7 +29,7 @@ class ContractsIT {
     class OfFeign extends Blocking {
 
         OfFeign() {
-            super(Caller.bean(Feigns.Orders.class)::work, HOST + "/api/work");
+            super(throughFeign(), HOST + "/api/work");
         }
 
         /** Feign's default client does not notice an interrupt. */
@@ -40,8 +43,18 @@ class ContractsIT {
     class OfRestTemplate extends Blocking {
 
         OfRestTemplate() {
+            super(through(Caller.template("annotated")), HOST, HOST + "/work/{id}");
+        }
+    }
+
+    @Nested
+    class OfRestClientFromATemplate extends Blocking {
+
+        OfRestClientFromATemplate() {
             super(
-                    () -> Caller.template("annotated").getForObject(Server.URL + "/work/{id}", String.class, 1),
+                    through(RestClient.builder(Caller.template("annotated"))
+                            .baseUrl(Server.URL)
+                            .build()),
                     HOST,
                     HOST + "/work/{id}");
         }
@@ -51,7 +64,13 @@ class ContractsIT {
     class OfRestClient extends Blocking {
 
         OfRestClient() {
-            super(through(Caller.restClientBuilder().baseUrl(Server.URL).build()), HOST, HOST + "/work/{id}");
+            super(
+                    through(Caller.restClientBuilder()
+                            .requestFactory(new Templates.Faulty())
+                            .baseUrl(Server.URL)
+                            .build()),
+                    HOST,
+                    HOST + "/work/{id}");
         }
     }
 
@@ -63,6 +82,19 @@ class ContractsIT {
         }
     }
 
+    private static Runnable throughFeign() {
+        Feigns.Orders orders = new FeignClientBuilder(Caller.shared())
+                .forType(Feigns.Orders.class, "orders")
+                .url(Server.URL + "/api")
+                .customize(builder -> builder.requestInterceptor(request -> Server.BACKEND.raisePlantedFault()))
+                .build();
+        return orders::work;
+    }
+
+    private static Runnable through(RestTemplate template) {
+        return () -> template.getForObject(Server.URL + "/work/{id}", String.class, 1);
+    }
+
     private static Runnable through(RestClient client) {
         return () -> client.get().uri("/work/{id}", 1).retrieve().body(String.class);
     }
@@ -70,7 +102,10 @@ class ContractsIT {
     private static Runnable throughInterface() {
         RestClient client = Caller.restClientBuilder()
                 .baseUrl(Server.URL)
-                .requestInterceptor((request, body, execution) -> execution.execute(request, body))
+                .requestInterceptor((request, body, execution) -> {
+                    Server.BACKEND.raisePlantedFault();
+                    return execution.execute(request, body);
+                })
                 .build();
         Work work = HttpServiceProxyFactory.builderFor(RestClientAdapter.create(client))
                 .build()
@@ -94,7 +129,7 @@ class ContractsIT {
                 try {
                     call.run();
                     reply.complete(Reply.OK);
-                } catch (RuntimeException e) {
+                } catch (Throwable e) {
                     reply.complete(Reply.after(e));
                 }
             });

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.micrometer.observation.ObservationRegistry;
+import io.sentinel.Sentinel;
 import io.sentinel.block.FlowException;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.spi.Outcome;
@@ -20,6 +22,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.cloud.client.loadbalancer.LoadBalanced;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.InputStreamResource;
 import org.springframework.http.client.BufferingClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
@@ -61,7 +67,21 @@ class RestClientIT extends OnTheCaller {
     }
 
     @Test
-    void withoutATemplateItIsNamedByItsPathWithNoSecrets() {
+    void pathsThatArePassedOnDoNotBecomeResources() {
+        for (int i = 0; i < 20; i++) {
+            client.get()
+                    .uri(URI.create(Server.URL + "/reset/token" + i))
+                    .retrieve()
+                    .toBodilessEntity();
+        }
+
+        assertThat(sentinel.statistics().resource(HOST).lastMinute().passed()).isEqualTo(20);
+        assertThat(sentinel.statistics().names()).noneMatch(name -> name.contains("/reset"));
+    }
+
+    @Test
+    void withoutATemplateARuleCanStillNameItsPathWithNoSecrets() {
+        sentinel.rules().load(FlowRule.rate(HOST + "/orders/42", 1));
         URI uri = URI.create(Server.URL.replace("//", "//me:secret@") + "/orders/42;jsessionid=secret?key=secret");
         client.get().uri(uri).retrieve().toBodilessEntity();
 
@@ -70,9 +90,24 @@ class RestClientIT extends OnTheCaller {
 
     @Test
     void aLoadBalancedCallShowsTheService() {
-        get(Caller.shared().getBean("balancedBuilder", RestClient.Builder.class).build(), "http://shop/orders/{id}", 1);
+        try (ConfigurableApplicationContext context =
+                Caller.application(Balanced.class).run()) {
+            get(context.getBean(RestClient.Builder.class).build(), "http://shop/orders/{id}", 1);
 
-        assertOneCallTo("GET:http://shop", "GET:http://shop/orders/{id}");
+            assertThat(context.getBean(Sentinel.class).statistics().names())
+                    .containsOnly("GET:http://shop", "GET:http://shop/orders/{id}");
+        }
+    }
+
+    /** An application of its own, since Boot declares no builder beside this one. */
+    @EnableAutoConfiguration
+    static class Balanced {
+
+        @Bean
+        @LoadBalanced
+        RestClient.Builder balancedBuilder() {
+            return RestClient.builder();
+        }
     }
 
     @ParameterizedTest
@@ -98,6 +133,7 @@ class RestClientIT extends OnTheCaller {
                         new BufferingClientHttpRequestFactory(new JdkClientHttpRequestFactory())),
                 builder -> builder.requestInterceptors(List::clear),
                 builder -> builder.requestInitializers(List::clear),
+                builder -> builder.observationRegistry(ObservationRegistry.create()),
                 builder -> builder.clone().apply(same -> same.requestInterceptor(PASSING)),
                 builder -> builder.build().mutate(),
                 builder -> builder.build().mutate().requestInterceptor(PASSING),
@@ -127,6 +163,18 @@ class RestClientIT extends OnTheCaller {
         get(fetchingTokens, "/orders");
 
         assertOneCallTo(HOST, HOST + "/api/orders", "POST:" + Server.URL, "POST:" + Server.URL + "/api/token");
+    }
+
+    @Test
+    void aCallThatIsMadeWhileAnotherIsWrittenKeepsItsOwnName() {
+        client.post()
+                .uri("/orders")
+                .body(out -> out.write('x'))
+                .httpRequest(request -> get(client, "/token"))
+                .retrieve()
+                .toBodilessEntity();
+
+        assertOneCallTo(HOST, HOST + "/api/token", "POST:" + Server.URL, "POST:" + Server.URL + "/api/orders");
     }
 
     @Test

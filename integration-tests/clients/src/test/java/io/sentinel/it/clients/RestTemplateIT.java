@@ -4,21 +4,34 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.sentinel.block.FlowException;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.spi.Outcome;
+import io.sentinel.spring.client.RestClientGuard;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.support.SimpleThreadScope;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.client.BufferingClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
+import org.springframework.http.client.observation.ClientRequestObservationContext;
+import org.springframework.http.client.observation.DefaultClientRequestObservationConvention;
+import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.web.client.HttpServerErrorException;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestClientException;
 import org.springframework.web.client.RestTemplate;
+import org.springframework.web.util.DefaultUriBuilderFactory;
 
 @SuppressWarnings("removal") // Spring 7 means to remove some of what both lines have.
 class RestTemplateIT extends OnTheCaller {
@@ -44,7 +57,12 @@ class RestTemplateIT extends OnTheCaller {
         intercepted.getInterceptors().add((request, body, execution) -> execution.execute(request, body));
         RestTemplate buffered = built();
         buffered.setRequestFactory(new BufferingClientHttpRequestFactory(buffered.getRequestFactory()));
-        return Stream.of(built(), intercepted, buffered, Caller.template("reconfigured"));
+        RestTemplate replaced = built();
+        replaced.setRequestFactory(new SimpleClientHttpRequestFactory());
+        replaced.setInterceptors(List.of());
+        replaced.setObservationRegistry(ObservationRegistry.create());
+        replaced.setUriTemplateHandler(new DefaultUriBuilderFactory(Server.URL + "/api"));
+        return Stream.of(built(), intercepted, buffered, replaced, Caller.template("reconfigured"));
     }
 
     @ParameterizedTest
@@ -56,12 +74,11 @@ class RestTemplateIT extends OnTheCaller {
     }
 
     @Test
-    void aUriDoesNotTakeTheTemplateOfAnEarlierExpansion() {
+    void aUriIsNamedByItsHostAlone() {
         RestTemplate template = built();
-        template.getUriTemplateHandler().expand("/other/{id}", 1);
         template.getForObject(URI.create(Server.URL + "/orders/42"), String.class);
 
-        assertOneCallTo(HOST, HOST + "/orders/42");
+        assertOneCallTo(HOST);
     }
 
     @Test
@@ -69,6 +86,86 @@ class RestTemplateIT extends OnTheCaller {
         RestClientIT.get(RestClient.create(Caller.template("reconfigured")), "/orders/{id}", 1);
 
         assertOneCallTo(HOST, HOST + "/api/orders/{id}");
+    }
+
+    @Test
+    void aRestClientThatHasItsRootUriIsNamedByUriTemplate() {
+        RestClientIT.get(RestClient.create(built()), "/orders/{id}", 1);
+
+        assertOneCallTo(HOST, HOST + "/api/orders/{id}");
+    }
+
+    @Test
+    void aGuardedBuilderThatIsMadeFromItCountsOnce() {
+        RestClient client = Caller.bean(RestClientGuard.class)
+                .addTo(RestClient.builder(built()))
+                .build();
+        RestClientIT.get(client, "/orders/{id}", 1);
+
+        assertOneCallTo(HOST, HOST + "/api/orders/{id}");
+    }
+
+    @Test
+    void aResponseThatSuchARestClientLeavesOpenGivesUpItsSlot() {
+        sentinel.rules().load(FlowRule.concurrency(HOST, 1));
+        RestClient client = RestClient.create(built());
+        ClientHttpResponse open = client.get().uri("/orders").exchange((request, response) -> response, false);
+        time.advance(Duration.ofSeconds(10));
+
+        assertThat(RestClientIT.get(client, "/orders")).isEqualTo("orders");
+        open.close();
+    }
+
+    @Test
+    void anExtractorKeepsItsSlotForAsLongAsItRuns() {
+        sentinel.rules().load(FlowRule.concurrency(HOST, 1));
+        RestTemplate template = built();
+        Throwable second = template.execute("/orders", HttpMethod.GET, null, response -> {
+            time.advance(Duration.ofSeconds(30));
+            return catchThrowable(() -> get(template, "/other"));
+        });
+
+        assertThat(second).isInstanceOf(FlowException.class);
+        assertEnded(HOST, Outcome.SUCCESS);
+    }
+
+    @Test
+    void aCallWhoseObservationFailsToStopGivesUpItsSlot() {
+        sentinel.rules().load(FlowRule.concurrency(HOST, 1));
+        RestTemplate faulty = built();
+        faulty.setObservationConvention(new DefaultClientRequestObservationConvention() {
+            @Override
+            public String getContextualName(ClientRequestObservationContext context) {
+                throw new ArithmeticException();
+            }
+        });
+        assertThatThrownBy(() -> get(faulty, "/orders")).isInstanceOf(ArithmeticException.class);
+        time.advance(Duration.ofSeconds(10));
+
+        assertThat(get(built(), "/orders")).isEqualTo("orders");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/status/404,SUCCESS",
+        "/status/500,FAILURE",
+        "/refused,IGNORED",
+        "/dropped,FAILURE",
+        "/truncated,FAILURE"
+    })
+    void bothResourcesGetTheOutcome(String path, Outcome outcome) {
+        assertThatThrownBy(() -> get(built(), path)).isInstanceOf(RestClientException.class);
+
+        assertEnded(HOST, outcome);
+        assertEnded(HOST + "/api" + path, outcome);
+    }
+
+    @Test
+    void aBodyThatArrivesWholeButDoesNotFitIsNoFailure() {
+        assertThatThrownBy(() -> built().getForObject(Wire.URL + "/json", int[].class))
+                .hasCauseInstanceOf(HttpMessageNotReadableException.class);
+
+        assertEnded("GET:" + Wire.URL, Outcome.SUCCESS);
     }
 
     @Test

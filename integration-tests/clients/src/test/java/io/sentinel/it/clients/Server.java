@@ -66,11 +66,8 @@ final class Server {
                             "done");
                 case "status" -> reply(exchange, Integer.parseInt(path[2]), "status");
                 case "refused" -> refuse(exchange);
-                case "limited", "busy" -> {
-                    exchange.getRequestBody().readAllBytes();
-                    if (path[1].equals("limited")) {
-                        exchange.getResponseHeaders().set(HttpRefusals.HEADER, "flow");
-                    }
+                case "limited" -> {
+                    exchange.getResponseHeaders().set(HttpRefusals.HEADER, "flow");
                     exchange.getResponseHeaders().set("Retry-After", "1");
                     reply(exchange, 429, path[1]);
                 }

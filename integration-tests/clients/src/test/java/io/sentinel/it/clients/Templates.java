@@ -3,19 +3,24 @@ package io.sentinel.it.clients;
 import io.sentinel.block.BlockException;
 import io.sentinel.spring.client.SentinelClientHttpResponse;
 import io.sentinel.spring.client.SentinelRestTemplate;
+import java.io.IOException;
+import java.net.URI;
 import org.springframework.cloud.client.loadbalancer.LoadBalanced;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpRequest;
+import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestExecution;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
+import org.springframework.mock.http.client.MockClientHttpRequest;
 import org.springframework.test.util.ReflectionTestUtils;
-import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.util.DefaultUriBuilderFactory;
 
@@ -33,7 +38,7 @@ class Templates {
     @Bean
     @SentinelRestTemplate
     RestTemplate annotated() {
-        return new RestTemplate(new JdkClientHttpRequestFactory());
+        return new RestTemplate(new Faulty());
     }
 
     @Bean
@@ -81,11 +86,23 @@ class Templates {
         return new RestTemplate();
     }
 
-    /** No default candidate, so that Boot still declares its own builder. */
-    @Bean(defaultCandidate = false)
-    @LoadBalanced
-    RestClient.Builder balancedBuilder() {
-        return RestClient.builder();
+    /** Sends with the JDK's client, unless the contract has planted a fault for it to throw. */
+    static class Faulty implements ClientHttpRequestFactory {
+
+        private static final ClientHttpRequestFactory JDK = new JdkClientHttpRequestFactory();
+
+        @Override
+        public ClientHttpRequest createRequest(URI uri, HttpMethod method) {
+            return new MockClientHttpRequest(method, uri) {
+                @Override
+                protected ClientHttpResponse executeInternal() throws IOException {
+                    Server.BACKEND.raisePlantedFault();
+                    ClientHttpRequest request = JDK.createRequest(uri, method);
+                    getHeaders().forEach(request.getHeaders()::put);
+                    return request.execute();
+                }
+            };
+        }
     }
 
     static class Answers {

@@ -26,8 +26,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.function.client.WebClientRequestException;
 import org.springframework.web.reactive.function.client.WebClientResponseException;
@@ -160,6 +162,52 @@ class WebClientIT extends Calls {
         eventually(() ->
                 assertThat(sentinel.statistics().resource(host).inFlight()).isZero());
         assertThat(counts(host)).containsExactly(2L, 0L, 0L, 0L);
+    }
+
+    @Test
+    void aJvmErrorFromALaterFilterIsAFailure() {
+        WebClient faulty = client.mutate()
+                .filter((request, next) -> {
+                    throw new NoClassDefFoundError("com/example/Missing");
+                })
+                .build();
+
+        assertThatThrownBy(() -> faulty.get().retrieve().toBodilessEntity().subscribe())
+                .isInstanceOf(NoClassDefFoundError.class);
+        assertThat(counts(host)).containsExactly(1L, 0L, 1L, 1L);
+    }
+
+    @Test
+    void aJvmErrorFromTheReaderOfAResponseFreesTheSlot() {
+        WebClient answering = client.mutate()
+                .filter((request, next) ->
+                        Mono.just(ClientResponse.create(HttpStatus.OK).build()))
+                .build();
+
+        assertThatThrownBy(() -> answering
+                        .get()
+                        .exchangeToMono(response -> {
+                            throw new StackOverflowError();
+                        })
+                        .subscribe())
+                .isInstanceOf(StackOverflowError.class);
+        assertThat(sentinel.statistics().resource(host).inFlight()).isZero();
+        assertThat(counts(host)).containsExactly(1L, 0L, 0L, 0L);
+    }
+
+    @Test
+    void aPathThatIsPassedOnIsAResourceOnlyIfARuleNamesIt() {
+        sentinel.rules().load(FlowRule.rate(host + "/api/status/201", 0));
+        String base = "http://127.0.0.1:" + server.port() + "/api/status/";
+        client.get().uri(URI.create(base + 200)).retrieve().toBodilessEntity().block(PATIENCE);
+
+        assertThat(sentinel.statistics().names()).contains(host).doesNotContain(host + "/api/status/200");
+        assertThatThrownBy(() -> client.get()
+                        .uri(URI.create(base + 201))
+                        .retrieve()
+                        .toBodilessEntity()
+                        .block(PATIENCE))
+                .isInstanceOf(FlowException.class);
     }
 
     @Test

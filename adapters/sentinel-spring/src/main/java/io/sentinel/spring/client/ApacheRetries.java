@@ -1,0 +1,66 @@
+package io.sentinel.spring.client;
+
+import io.sentinel.spi.CallbackFaults;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.client.AbstractClientHttpRequestFactoryWrapper;
+import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Keeps Apache HttpClient 5 from retrying a refusal. By default it answers any 429 or 503 by sleeping for
+ * {@code Retry-After} or a second, whatever its time-outs, and sending the request again, even a POST.
+ *
+ * <p>A built client has no setter for its retry strategy, and most clients are built where no customizer reaches. So the
+ * strategy is amended in place, and the client stays the same object with the same retries for everything else. It is
+ * public only for the adapters of Feign and WebClient.
+ */
+public final class ApacheRetries {
+
+    /** The classes that send through another object and have no getter for it, each with the field that holds it. */
+    static final Map<String, String> HOLDERS = Map.of(
+            "feign.hc5.ApacheHttp5Client", "client",
+            "org.springframework.http.client.reactive.HttpComponentsClientHttpConnector", "client",
+            "org.springframework.web.reactive.function.client.DefaultWebClientBuilder", "connector");
+
+    static final String APACHE = "org.apache.hc.client5.http.";
+
+    private static final boolean PRESENT =
+            ClassUtils.isPresent(APACHE + "HttpRequestRetryStrategy", ApacheRetries.class.getClassLoader());
+    private static final CallbackFaults FAULTS =
+            new CallbackFaults(ApacheRetries.class, "Apache HttpClient may wait and retry after a refusal");
+
+    private ApacheRetries() {}
+
+    /**
+     * Amends the Apache client that {@code sender} is or sends through, if there is one. It is cheap, may be repeated,
+     * and never throws.
+     *
+     * @param sender a request factory, a Feign client, a {@code WebClient.Builder} or an Apache client
+     */
+    public static void stopAtRefusals(@Nullable Object sender) {
+        if (!PRESENT) {
+            return;
+        }
+        try {
+            for (Object part = sender; part != null; part = within(part)) {
+                if (part.getClass().getName().startsWith(APACHE)) {
+                    RefusalRetryStrategy.installIn(part);
+                }
+            }
+        } catch (RuntimeException | LinkageError fault) {
+            FAULTS.report(fault);
+        }
+    }
+
+    private static @Nullable Object within(Object sender) {
+        if (sender instanceof AbstractClientHttpRequestFactoryWrapper wrapper) {
+            return wrapper.getDelegate();
+        }
+        if (sender instanceof HttpComponentsClientHttpRequestFactory factory) {
+            return factory.getHttpClient();
+        }
+        String field = HOLDERS.get(sender.getClass().getName());
+        return field == null ? null : Fields.read(sender, field);
+    }
+}

@@ -1,0 +1,46 @@
+package io.sentinel.spring.client;
+
+import io.sentinel.spring.http.HttpRefusals;
+import java.io.IOException;
+import org.apache.hc.client5.http.HttpRequestRetryStrategy;
+import org.apache.hc.core5.http.HttpRequest;
+import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.apache.hc.core5.util.TimeValue;
+
+/** An Apache client's own retry strategy, except that it never retries a refusal by Sentinel. */
+record RefusalRetryStrategy(HttpRequestRetryStrategy strategy) implements HttpRequestRetryStrategy {
+
+    /** Blocking and asynchronous clients both keep a linked list of handlers, of which one retries unless disabled. */
+    static void installIn(Object client) {
+        for (Object link = Fields.read(client, "execChain"); link != null; link = Fields.read(link, "next")) {
+            Object handler = Fields.read(link, "handler");
+            if (handler != null
+                    && handler.getClass().getName().endsWith("HttpRequestRetryExec")
+                    && Fields.read(handler, "retryStrategy") instanceof HttpRequestRetryStrategy own
+                    && !(own instanceof RefusalRetryStrategy)) {
+                Fields.write(handler, "retryStrategy", new RefusalRetryStrategy(own));
+            }
+        }
+    }
+
+    @Override
+    public boolean retryRequest(HttpResponse response, int attempts, HttpContext context) {
+        return !response.containsHeader(HttpRefusals.HEADER) && strategy.retryRequest(response, attempts, context);
+    }
+
+    @Override
+    public boolean retryRequest(HttpRequest request, IOException error, int attempts, HttpContext context) {
+        return strategy.retryRequest(request, error, attempts, context);
+    }
+
+    @Override
+    public TimeValue getRetryInterval(HttpResponse response, int attempts, HttpContext context) {
+        return strategy.getRetryInterval(response, attempts, context);
+    }
+
+    @Override
+    public TimeValue getRetryInterval(HttpRequest request, IOException error, int attempts, HttpContext context) {
+        return strategy.getRetryInterval(request, error, attempts, context);
+    }
+}
