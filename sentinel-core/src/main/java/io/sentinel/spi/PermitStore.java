@@ -24,6 +24,20 @@ public interface PermitStore {
         return Duration.ofMillis(20);
     }
 
+    /** The longest that a call of this rule waits for an answer. It is read when the rule is loaded. */
+    default Duration deadline(AbstractRule rule) {
+        return deadline();
+    }
+
+    /**
+     * Has the last word, without blocking, on a call that the store did not decide in time and that this instance's
+     * share admits. A store can deny it, if it knows that the limit is used up, or grant it and count it later; a grant
+     * that still comes from {@link #acquire} is then cancelled. By default the share decides alone.
+     */
+    default Answer fallBack(SharedLimit limit, Call call) {
+        return new Unavailable();
+    }
+
     /** The last known number of instances that share limits, this one included. It is read on every call. */
     default int instances() {
         return 1;

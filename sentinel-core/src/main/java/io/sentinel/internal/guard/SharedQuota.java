@@ -8,6 +8,7 @@ import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.rule.ParamFlowRule;
+import io.sentinel.rule.RuleConstant;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spi.Permit;
@@ -47,7 +48,7 @@ final class SharedQuota implements Quota {
         this.keyed = keyed;
         this.share = share;
         this.fallsBack = config == null || config.isFallbackToLocalWhenFail();
-        this.deadlineNanos = store.deadline().toNanos();
+        this.deadlineNanos = store.deadline(rule).toNanos();
         this.refusals = refusals;
         this.services = services;
     }
@@ -65,7 +66,11 @@ final class SharedQuota implements Quota {
                     ? param.getParamIdx()
                     : Arrays.asList(
                             item.getParseStrategy(), item.getFieldName(), item.getMatchStrategy(), item.getPattern());
-            identity = Stream.of("param", param.getGrade(), param.getDurationInSec(), parameter);
+            // The default is left out, because stores hold data under the names that it had before there was a choice.
+            String kind = param.getLimitApp().equals(RuleConstant.LIMIT_APP_DEFAULT)
+                    ? "param"
+                    : "param-from:" + param.getLimitApp();
+            identity = Stream.of(kind, param.getGrade(), param.getDurationInSec(), parameter);
         }
         return identity.map(String::valueOf).collect(Collectors.joining(":", rule.isShadow() ? "shadow:" : "", ""));
     }
@@ -73,31 +78,40 @@ final class SharedQuota implements Quota {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback settles the decision, which is what is returned.
     public Permit take(Call call, Object key, Limit limit) {
-        CompletableFuture<PermitStore.Answer> answer = ask(call, key, limit);
+        PermitStore.SharedLimit shared =
+                new PermitStore.SharedLimit(rule, name, keyed ? key : null, share.total(limit));
+        CompletableFuture<PermitStore.Answer> answer = ask(shared, call);
         if (answer.isDone()) {
-            return permitOf(answer.join(), call, key, limit);
+            return decide(answer.join(), shared, call, key, limit).permit();
         }
-        CompletableFuture<Permit> decision = new CompletableFuture<>();
+        CompletableFuture<Decision> decision = new CompletableFuture<>();
         Timer.Alarm deadline = services.waits()
-                .after(deadlineNanos, due -> decision.complete(permitOf(UNAVAILABLE, call, key, limit)));
+                .after(deadlineNanos, due -> decision.complete(decide(UNAVAILABLE, shared, call, key, limit)));
         answer.thenAccept(late -> {
             if (deadline.cancel()) {
-                decision.complete(permitOf(late, call, key, limit));
+                decision.complete(decide(late, shared, call, key, limit));
             } else if (late instanceof PermitStore.Granted granted) {
                 decision.thenAccept(decided -> settleLate(granted, decided, call));
             }
         });
-        return new Pending(decision);
+        return new Pending(decision.thenApply(Decision::permit));
     }
 
     /** The result never fails. */
-    private CompletableFuture<PermitStore.Answer> ask(Call call, Object key, Limit limit) {
+    private CompletableFuture<PermitStore.Answer> ask(PermitStore.SharedLimit shared, Call call) {
         try {
-            return store.acquire(new PermitStore.SharedLimit(rule, name, keyed ? key : null, share.total(limit)), call)
-                    .toCompletableFuture()
-                    .exceptionally(this::failed);
+            return store.acquire(shared, call).toCompletableFuture().exceptionally(this::failed);
         } catch (Throwable fault) {
             return CompletableFuture.completedFuture(failed(fault));
+        }
+    }
+
+    private PermitStore.Answer fallBack(PermitStore.SharedLimit shared, Call call) {
+        try {
+            PermitStore.Answer answer = store.fallBack(shared, call);
+            return fallsBack || answer instanceof PermitStore.Granted ? answer : UNAVAILABLE;
+        } catch (Throwable fault) {
+            return failed(fault);
         }
     }
 
@@ -106,29 +120,32 @@ final class SharedQuota implements Quota {
         return UNAVAILABLE;
     }
 
-    private Permit permitOf(PermitStore.Answer answer, Call call, Object key, Limit limit) {
+    private Decision decide(
+            PermitStore.Answer given, PermitStore.SharedLimit shared, Call call, Object key, Limit limit) {
         try {
             // The share is spent whatever the answer, as far as it goes. Otherwise every brief stall of the store
             // would find some instance with a fresh one, and add that to a limit that is already used up.
             Permit own = fallsBack ? share.take(call, key, limit) : Permit.FREE;
+            boolean alone = !(given instanceof PermitStore.Granted || given instanceof PermitStore.Denied);
+            PermitStore.Answer answer = alone && !(own instanceof Permit.Refused) ? fallBack(shared, call) : given;
             if (answer instanceof PermitStore.Denied denied) {
                 own.complete(call, Outcome.IGNORED, call.nanos());
-                return new Permit.Refused(
-                        refusals.refuse(call, key, denied.retryAfter().toNanos()));
+                long retryAfterNanos = denied.retryAfter().toNanos();
+                return new Decision(new Permit.Refused(refusals.refuse(call, key, retryAfterNanos)), false);
             }
             if (answer instanceof PermitStore.Granted granted) {
-
-                return Permits.and(
-                        Permits.isImmediate(own) ? new Unseen(own) : cancelled(own, call),
-                        Permits.isolated(granted.permit(), services.faults()),
-                        call);
+                Permit counted = Permits.isolated(granted.permit(), services.faults());
+                return new Decision(Permits.and(alone ? own : unseen(own, call), counted, call), false);
             }
-            return own;
+            return new Decision(own, !(own instanceof Permit.Refused));
         } catch (Throwable fault) {
             services.faults().report(this, fault);
-            return Permit.FREE;
+            return new Decision(Permit.FREE, true);
         }
     }
+
+    /** @param uncounted whether the call was admitted without the store knowing of it */
+    private record Decision(Permit permit, boolean uncounted) {}
 
     /** A permit of the share, whose allowance is not the one that counts while the store answers. */
     private record Unseen(Permit permit) implements Permit {
@@ -144,18 +161,21 @@ final class SharedQuota implements Quota {
         }
     }
 
-    private static Permit cancelled(Permit permit, Call call) {
-        permit.cancel(call);
+    private static Permit unseen(Permit own, Call call) {
+        if (Permits.isImmediate(own)) {
+            return new Unseen(own);
+        }
+        own.cancel(call);
         return Permit.FREE;
     }
 
-    /** A grant that came after the deadline stays spent if the fallback let its call through, and is returned if not. */
-    private void settleLate(PermitStore.Granted granted, Permit decided, Call call) {
+    /** A grant that came after the deadline stays spent if nothing else counts its call, and is returned otherwise. */
+    private void settleLate(PermitStore.Granted granted, Decision decided, Call call) {
         Permit permit = Permits.isolated(granted.permit(), services.faults());
-        if (decided instanceof Permit.Refused) {
-            permit.cancel(call);
-        } else {
+        if (decided.uncounted()) {
             permit.complete(call, Outcome.IGNORED, call.nanos());
+        } else {
+            permit.cancel(call);
         }
     }
 }

@@ -4,36 +4,39 @@ import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
-import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
-import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.sentinel.redis.internal.Clients;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens connections to a server, to the master that Redis Sentinel names, or to a whole Redis Cluster. Used by one
- * thread at a time.
+ * Opens connections to a server, to the master among several, to the master that Redis Sentinel names, or to a whole
+ * Redis Cluster. Used by one thread at a time.
  */
 final class Connector implements AutoCloseable {
 
     static final Duration TIMEOUT = Duration.ofSeconds(1);
 
     private final List<RedisURI> addresses;
+    private final String ownKey;
     private final Clients clients;
+    private final EvictionCheck eviction = new EvictionCheck();
     private @Nullable RedisClusterClient cluster;
 
-    Connector(List<RedisURI> addresses, SslOptions ssl) {
+    /** @param ownKey a hash that this instance may write to */
+    Connector(List<RedisURI> addresses, SslOptions ssl, String ownKey) {
         this.addresses = addresses;
+        this.ownKey = ownKey;
         for (RedisURI address : addresses) {
             address.setTimeout(TIMEOUT);
             address.getSentinels().forEach(sentinel -> sentinel.setTimeout(TIMEOUT));
         }
-        this.clients = new Clients(TIMEOUT, ssl);
+        this.clients = Clients.awaitingEveryReply(TIMEOUT, ssl);
     }
 
     /** Blocks. The first address that answers says whether it is part of a cluster. */
@@ -54,52 +57,62 @@ final class Connector implements AutoCloseable {
     }
 
     private Connection probe(StatefulRedisConnection<String, String> connection) {
-        Connection single = new Connection(connection, connection.async());
         try {
-            connection.sync().clusterKeyslot("sentinel");
-        } catch (RedisCommandExecutionException notACluster) {
-            return single;
+            if (!isClusterNode(connection)) {
+                if (addresses.size() > 1) {
+                    // A replica refuses even a write that changes nothing, and then the next address is tried.
+                    connection.sync().hdel(ownKey, "");
+                }
+                eviction.check(connection);
+                return new Connection(connection, connection.async(), List.of());
+            }
         } catch (RuntimeException e) {
-            single.close();
+            connection.close();
             throw e;
         }
-        single.close();
+        connection.close();
         if (cluster == null) {
             cluster = clients.cluster(addresses);
         }
         return connect(cluster);
     }
 
+    /**
+     * The user of a single server needs no permission to ask this. If it is a cluster after all, the first key that lies
+     * on another node shows it, and {@link Link} names the permission.
+     */
+    private static boolean isClusterNode(StatefulRedisConnection<String, String> connection) {
+        try {
+            connection.sync().clusterNodes();
+            return true;
+        } catch (RedisCommandExecutionException refused) {
+            return false;
+        }
+    }
+
     /** Connects to every master now. Lettuce 7 may reject the command that it opens a node's connection for. */
-    private static Connection connect(RedisClusterClient cluster) {
+    private Connection connect(RedisClusterClient cluster) {
         StatefulRedisClusterConnection<String, String> connection = cluster.connect();
+        List<StatefulRedisConnection<String, String>> masters = new ArrayList<>();
         try {
             for (RedisClusterNode node : connection.getPartitions()) {
                 if (!node.getSlots().isEmpty()) {
-                    connection
-                            .getConnection(
-                                    node.getUri().getHost(), node.getUri().getPort())
-                            .sync()
-                            .ping();
+                    StatefulRedisConnection<String, String> master = connection.getConnection(
+                            node.getUri().getHost(), node.getUri().getPort());
+                    master.sync().ping();
+                    eviction.check(master);
+                    masters.add(master);
                 }
             }
         } catch (RuntimeException e) {
             connection.close();
             throw e;
         }
-        return new Connection(connection, connection.async());
+        return new Connection(connection, connection.async(), masters);
     }
 
     @Override
     public void close() {
         clients.close();
-    }
-
-    record Connection(
-            StatefulConnection<String, String> channel, RedisScriptingAsyncCommands<String, String> commands) {
-
-        void close() {
-            channel.close();
-        }
     }
 }

@@ -2,83 +2,100 @@ package io.sentinel.redis.cluster;
 
 import io.sentinel.spi.Call;
 import io.sentinel.spi.PermitStore;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The counters that this instance has used in the last few seconds, and their keys in Redis. */
+/** The counters that this instance has used in the last few seconds, or still owes a charge for. */
 final class Counters {
 
-    private static final int MOST = 100_000;
-    private static final int LONGEST_KEPT = 128;
+    /** About 35 MB, which only a long outage or a flood of values fills. */
+    private static final int MOST = 50_000;
 
     private final Link link;
     private final String prefix;
-    private final Map<Id, Counter> all = new ConcurrentHashMap<>();
+    private final Deadlines deadlines;
+    private final int maxKeysPerRule;
+    private final Map<Key, Counter> all = new ConcurrentHashMap<>();
+    private final Map<Key, Census> censuses = new ConcurrentHashMap<>();
+    private final SpentKeys spent = new SpentKeys();
 
-    Counters(Link link, String prefix) {
+    Counters(Link link, String prefix, Deadlines deadlines, int maxKeysPerRule) {
         this.link = link;
         this.prefix = prefix;
+        this.deadlines = deadlines;
+        this.maxKeysPerRule = maxKeysPerRule;
     }
 
     CompletionStage<PermitStore.Answer> acquire(PermitStore.SharedLimit limit, Size size, Call call) {
-        Id id = new Id(small(call.resource()), limit.name(), limit.key() == null ? "" : small(textOf(limit.key())));
+        return ask(limit, size, call, counter -> counter.acquire(size, call));
+    }
+
+    PermitStore.Answer fallBack(PermitStore.SharedLimit limit, Size size, Call call) {
+        return ask(limit, size, call, counter -> counter.fallBack(size, call));
+    }
+
+    /** The question gives null if its counter has been retired. */
+    private <T> T ask(PermitStore.SharedLimit limit, Size size, Call call, Function<Counter, @Nullable T> question) {
+        Key key = Key.of(call.resource(), limit.name(), limit.key());
         while (true) {
-            Counter counter = all.get(id);
+            Counter counter = all.get(key);
             if (counter == null) {
                 // A rate counter that is not kept asks for its one call and holds nothing; places must be renewed.
-                counter = all.size() >= MOST && size.script() != Script.PLACES
-                        ? create(id, size)
-                        : all.computeIfAbsent(id, unused -> create(id, size));
+                counter = all.size() >= MOST && size.script() != Script.PLACES && hasManyKeys(limit)
+                        ? create(key, limit, size)
+                        : all.computeIfAbsent(key, unused -> create(key, limit, size));
             }
-            CompletionStage<PermitStore.Answer> answer = counter.acquire(size, call.count());
+            T answer = question.apply(counter);
             if (answer != null) {
                 return answer;
             }
-            all.remove(id, counter);
+            all.remove(key, counter);
         }
     }
 
-    /** Values are told apart by type, as they are locally: 7 is not 7L. */
-    private static String textOf(Object key) {
-        return (key instanceof String ? "=" : key.getClass().getName() + "=") + key;
+    private Counter create(Key key, PermitStore.SharedLimit limit, Size size) {
+        long deadlineNanos = deadlines.of(limit.rule()).toNanos();
+        link.expect(deadlineNanos);
+        String name = key.nameUnder(prefix);
+        return size.script() == Script.PLACES
+                ? new PlaceCounter(link, name, size, deadlineNanos)
+                : new RateCounter(link, name, size, deadlineNanos, spent, censusOf(limit));
     }
 
-    private static String small(String text) {
-        return text.length() <= LONGEST_KEPT ? text : digest(text);
+    /** A regular expression has a key for each resource, which callers may choose too. */
+    private static boolean hasManyKeys(PermitStore.SharedLimit limit) {
+        return limit.key() != null || limit.rule().isRegex();
     }
 
-    /** The resource stays readable for whoever looks into Redis. Keys are often credentials, so they do not. */
-    private Counter create(Id id, Size size) {
-        String key = prefix + id.resource().replaceAll("[^\\w./-]", "_") + ":"
-                + digest(id.resource() + "\n" + id.name() + "\n" + id.key());
-        return size.script() == Script.PLACES ? new PlaceCounter(link, key, size) : new RateCounter(link, key, size);
-    }
-
-    private static String digest(String text) {
-        try {
-            return HexFormat.of()
-                    .formatHex(
-                            MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)), 0, 16);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
+    private @Nullable Supplier<Census> censusOf(PermitStore.SharedLimit limit) {
+        if (!hasManyKeys(limit)) {
+            return null;
         }
+        Key rule = Key.of(limit.rule().getResource(), limit.name(), null);
+        return () -> censuses.computeIfAbsent(
+                rule, unused -> new Census(link, rule.nameUnder(prefix) + ":keys", rule.resource(), maxKeysPerRule));
     }
 
-    /** Returns unused permits, renews leases, and forgets idle counters. */
+    /** Returns unused permits, pays debts, renews leases, and forgets idle counters. */
     void tidy() {
-        all.forEach((id, counter) -> {
+        Map<Long, Long> notices = new HashMap<>();
+        all.forEach((key, counter) -> {
             long now = System.nanoTime();
             counter.exchange(now);
             if (counter.retireIfIdle(now)) {
-                all.remove(id, counter);
+                all.remove(key, counter);
+            } else if (counter instanceof PlaceCounter places && notices.size() < Fleet.MOST_NOTICES) {
+                places.addNoticeTo(notices);
             }
         });
+        link.fleet().announce(notices);
+        long now = System.nanoTime();
+        censuses.values().removeIf(census -> census.isIdle(now));
+        censuses.values().forEach(census -> census.exchange(now));
     }
-
-    private record Id(String resource, String name, String key) {}
 }

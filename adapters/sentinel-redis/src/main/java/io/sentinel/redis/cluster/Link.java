@@ -1,18 +1,16 @@
 package io.sentinel.redis.cluster;
 
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
-import io.sentinel.redis.cluster.Connector.Connection;
-import java.lang.System.Logger.Level;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,196 +18,255 @@ import org.jspecify.annotations.Nullable;
 /**
  * The way to Redis, and whether it is worth waiting for.
  *
- * <p>It stops being so when a command fails or outlasts the deadline, and is again once a heartbeat comes back in time.
- * The heartbeat is this instance's lease in the list of live ones, so it also counts them.
+ * <p>That depends on a call's deadline: a stall of 70 ms is an outage for a call that waits 20 ms, and nothing for one
+ * that waits 250 ms. A connection that is lost is such a stall too, as a new one is opened at once.
+ *
+ * <p>A connection is used from its first heartbeat until it fails or stays silent for a second. It is closed only once
+ * another is open, so that the replies of a server that was merely paused still arrive.
  */
 final class Link implements AutoCloseable {
 
-    private static final System.Logger LOG = System.getLogger("io.sentinel");
-    private static final long INSTANCE_LEASE_MILLIS = 3000;
-    private static final int LOWER_COUNTS_TO_BELIEVE = 4;
+    /** A connection that is lost again this soon is not worth waiting for. */
+    private static final long FLAPPING_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** A late reply on a busy machine is not worth a log line; trouble that lasts this long is. */
-    private static final long REPORT_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    final String instance = UUID.randomUUID().toString();
+    /** Commands that nobody waits for are held back beyond this backlog, so that they delay no call. */
+    private static final int BUSY_BACKLOG = 256;
 
     private final List<RedisURI> addresses;
     private final SslOptions ssl;
-    private final String instancesKey;
-    private final long deadlineNanos;
+    private final Fleet fleet;
+    private final Runnable wake;
+    private final TroubleLog log = new TroubleLog();
 
-    private final AtomicBoolean beating = new AtomicBoolean();
-    private final AtomicInteger unanswered = new AtomicInteger();
+    /** The shortest deadline of any rule so far, by which sharing is judged. */
+    private final AtomicLong strictestNanos;
 
     /** Made at the first attempt, as it has threads. */
     private volatile @Nullable Connector connector;
 
-    private volatile @Nullable Connection connection;
-    private volatile boolean broken;
-    private volatile boolean healthy;
-    private volatile @Nullable String trouble;
-    private volatile long lastProgress;
-    private volatile int instances = 1;
-    private final AtomicInteger lowerCounts = new AtomicInteger();
+    private volatile @Nullable Session session;
+    private volatile @Nullable String failure;
+    private volatile long lostAt = System.nanoTime() - FLAPPING_NANOS;
+    private volatile boolean closed;
 
-    // For the thread that calls maintain().
-    private long lastHealthy = System.nanoTime();
-    private boolean reported;
-
-    Link(List<RedisURI> addresses, SslOptions ssl, String instancesKey, Duration deadline) {
+    /** @param wake asks for upkeep now, on another thread, because a connection was lost or has become usable */
+    Link(List<RedisURI> addresses, SslOptions ssl, Fleet fleet, long longestDeadlineNanos, Runnable wake) {
         this.addresses = addresses;
-
         this.ssl = ssl;
-        this.instancesKey = instancesKey;
-        this.deadlineNanos = deadline.toNanos();
+        this.fleet = fleet;
+        this.strictestNanos = new AtomicLong(longestDeadlineNanos);
+        this.wake = wake;
     }
 
-    int instances() {
-        return instances;
+    Fleet fleet() {
+        return fleet;
     }
 
-    boolean isWorthWaitingFor(long now) {
-        return healthy && (unanswered.get() == 0 || !isOverdue(lastProgress, now));
+    /** Notes that a rule with this deadline is in use. */
+    void expect(long deadlineNanos) {
+        strictestNanos.accumulateAndGet(deadlineNanos, Math::min);
+    }
+
+    boolean isWorthWaitingFor(long deadlineNanos, long now) {
+        Session current = usable();
+        return (current == null ? now - lostAt : current.connection.delayNanos(now)) <= deadlineNanos;
+    }
+
+    /** Whether Redis answers in time for every rule in use. */
+    boolean isSharing(long now) {
+        Session current = usable();
+        return current != null && current.connection.delayNanos(now) <= strictestNanos.get();
+    }
+
+    /** Whether the delay has been measured apart from the first reply, which includes loading classes and scripts. */
+    boolean isWarm() {
+        Session current = session;
+        return current != null && current.beats.get() > 1;
     }
 
     boolean isConnected() {
-        return connection != null && !broken;
+        return usable() != null;
     }
 
-    boolean isOverdue(long sentAt, long now) {
-        return now - sentAt > deadlineNanos;
+    /** Whether commands are piling up or going unanswered. */
+    boolean isBusy(long deadlineNanos, long now) {
+        Session current = usable();
+        return current == null
+                || current.connection.backlog() >= BUSY_BACKLOG
+                || current.connection.silenceNanos(now) > deadlineNanos;
     }
 
-    /** Runs a script. {@code reply} gets its result, or null if it failed, on any thread. */
+    private @Nullable Session usable() {
+        Session current = session;
+        return current != null && current.beats.get() > 0 && !current.broken.get() ? current : null;
+    }
+
+    /** Runs a script. {@code receiver} gets its reply on any thread. */
     @SuppressWarnings("FutureReturnValueIgnored") // The reply is the result.
-    void send(Script script, String key, List<?> args, Consumer<@Nullable List<Long>> reply) {
-        long sentAt = System.nanoTime();
-        if (unanswered.get() == 0) {
-            lastProgress = sentAt;
+    void send(Script script, String key, List<?> args, Consumer<Reply> receiver) {
+        Session current = usable();
+        if (current == null) {
+            receiver.accept(new Reply(null, false));
+            return;
         }
-        unanswered.incrementAndGet();
-        Connection current = connection;
-        run(current, script, key, args).whenComplete((result, fault) -> {
-            long now = System.nanoTime();
-            boolean late = isOverdue(sentAt, now);
-
-            if (fault != null && current != null && current.equals(connection)) {
-                fail(fault);
-            } else if (fault == null && late) {
-                healthy = false;
-                trouble = "it takes longer than "
-                        + Duration.ofNanos(deadlineNanos).toMillis() + " ms to answer";
+        current.connection.run(script, key, args).whenComplete((result, fault) -> {
+            boolean rejected = fault != null && rootOf(fault) instanceof RedisCommandExecutionException;
+            if (rejected) {
+                log.rejected(key, describe(fault), System.nanoTime());
             }
-            lastProgress = now;
-            unanswered.decrementAndGet();
-            reply.accept(result);
-            if (fault == null && late) {
-                // Most late replies are a pause of this JVM, so ask again at once. A slow Redis gets one such at a
-                // time.
-                beat();
+            // One key's error is no reason to stop sharing the others. The heartbeat shows whether it hits them all.
+            if (fault != null && (!rejected || isRedirect(fault))) {
+                fail(current, fault);
+            }
+            receiver.accept(new Reply(result, rejected));
+            if (rejected || isLate(current)) {
+                beat(current);
             }
         });
     }
 
-    private static CompletionStage<List<Long>> run(
-            @Nullable Connection current, Script script, String key, List<?> args) {
-        try {
-            return script.run(
-                    Objects.requireNonNull(current, "Not connected").commands(),
-                    key,
-                    args.stream().map(String::valueOf).toArray(String[]::new));
-        } catch (RuntimeException e) {
-            return CompletableFuture.failedStage(e);
+    /** Most late replies are a pause of this JVM, so they are followed by a heartbeat at once, one at a time. */
+    private boolean isLate(Session current) {
+        return current.connection.delayNanos(System.nanoTime()) > strictestNanos.get();
+    }
+
+    private void fail(Session failed, Throwable fault) {
+        if (!failed.broken.get()) {
+            long now = System.nanoTime();
+            long stalledAt = now - failed.connection.silenceNanos(now);
+            boolean sudden = failed.beats.get() > 0 && stalledAt - lostAt >= FLAPPING_NANOS;
+            failure = describe(fault);
+            if (sudden) {
+                lostAt = stalledAt;
+            }
+            if (failed.broken.compareAndSet(false, true) && sudden) {
+                wake.run();
+            }
         }
     }
 
-    private void fail(Throwable fault) {
-        healthy = false;
-        broken = true;
-        Throwable root = Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
+    private static Throwable rootOf(Throwable fault) {
+        return Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
                 .limit(10)
                 .reduce(fault, (outer, inner) -> inner);
-        trouble = root.toString();
     }
 
-    /** Connects if need be, which blocks, and sends a heartbeat. Call it a few times a second, from one thread. */
-    void maintain() {
-        Connection current = connection;
-        if (current == null || broken) {
-            connection = null;
-            broken = false;
-            if (current != null) {
-                current.close();
-            }
-            try {
-                Connector opener = Objects.requireNonNullElseGet(connector, () -> new Connector(addresses, ssl));
-                connector = opener;
-                connection = opener.open();
-            } catch (RuntimeException e) {
-                fail(e);
-            }
-        }
+    /** The client of a cluster follows redirects, so one arrives here only if the cluster was taken for one server. */
+    private static boolean isRedirect(Throwable fault) {
+        return String.valueOf(rootOf(fault).getMessage()).startsWith("MOVED ");
+    }
 
-        beat();
+    private static String describe(Throwable fault) {
+        return isRedirect(fault)
+                ? "it is a Redis Cluster, and the user may not run CLUSTER NODES; add +cluster|nodes to its ACL"
+                : rootOf(fault).toString();
+    }
+
+    /** Connects if need be, which blocks, and sends a heartbeat. Call it a few times a second. */
+    synchronized void maintain() {
+        if (closed) {
+            return;
+        }
+        Session current = session;
+        if (current != null && current.connection.silenceNanos(System.nanoTime()) > Connector.TIMEOUT.toNanos()) {
+            fail(current, new RedisException("No answer for " + Connector.TIMEOUT.toMillis() + " ms"));
+        }
+        if (current == null || current.broken.get()) {
+            reconnect(current);
+        } else {
+            beat(current);
+        }
         report();
+        fleet.save();
     }
 
-    private void beat() {
-        if (connection != null && beating.compareAndSet(false, true)) {
-            long sentAt = System.nanoTime();
-            send(Script.PLACES, instancesKey, List.of(instance, 1, 0, 0, INSTANCE_LEASE_MILLIS), result -> {
-                if (result != null) {
-                    count(result.get(1).intValue());
-                    healthy = !broken && !isOverdue(sentAt, System.nanoTime());
-                }
-                beating.set(false);
-            });
+    private void reconnect(@Nullable Session old) {
+        fleet.interrupted();
+        Session fresh;
+        try {
+            Connector opener = Objects.requireNonNullElseGet(connector, () -> new Connector(addresses, ssl, fleet.key));
+            connector = opener;
+            fresh = new Session(opener.open());
+        } catch (RuntimeException e) {
+            failure = describe(e);
+            return;
         }
+        session = fresh;
+        if (old != null) {
+            old.connection.close();
+        }
+        beat(fresh);
     }
 
-    /** After a flush or a restart the others are missing until their next heartbeat, so a lower count has to last. */
-    private void count(int seen) {
-        if (seen >= instances || lowerCounts.incrementAndGet() >= LOWER_COUNTS_TO_BELIEVE) {
-            instances = seen;
-            lowerCounts.set(0);
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback books the result.
+    private void beat(Session current) {
+        if (current.broken.get() || !current.beating.compareAndSet(false, true)) {
+            return;
         }
+        CompletableFuture.allOf(fleet.beat(current.connection), current.connection.pingNodes())
+                .whenComplete((done, fault) -> {
+                    current.beating.set(false);
+                    if (fault != null) {
+                        fail(current, fault);
+                    } else if (current.beats.incrementAndGet() == 1) {
+                        failure = null;
+                        wake.run();
+                        beat(current);
+                    } else if (isLate(current)) {
+                        beat(current);
+                    }
+                });
     }
 
     private void report() {
         long now = System.nanoTime();
-        if (isWorthWaitingFor(now)) {
-            lastHealthy = now;
-            trouble = null;
-            if (reported) {
-                reported = false;
-                LOG.log(Level.INFO, "Redis is back, and cluster limits are shared again");
-            }
-        } else if (!reported && trouble != null && now - lastHealthy > REPORT_AFTER_NANOS) {
-            reported = true;
-            LOG.log(
-                    Level.WARNING,
-                    "Cluster limits are not shared through Redis (" + trouble
-                            + "). Until it is back, this instance enforces its share, one of " + instances);
+        String cause = isConnected()
+                ? "it takes longer than " + TimeUnit.NANOSECONDS.toMillis(strictestNanos.get()) + " ms to answer"
+                : failure;
+        if (isSharing(now)) {
+            log.shared(now);
+        } else if (cause != null) {
+            log.notShared(cause, fleet.size(), now);
         }
     }
 
-    /** Leaves the list of instances, so that the others need not wait for the lease to run out. */
     @Override
-    public void close() {
-        Connection current = connection;
-        healthy = false;
-        connection = null;
+    public synchronized void close() {
+        closed = true;
+        Session current = session;
+        session = null;
         if (current != null) {
-            run(current, Script.PLACES, instancesKey, List.of(instance, 0, 0, 0, INSTANCE_LEASE_MILLIS))
-                    .toCompletableFuture()
-                    .exceptionally(gone -> List.of())
-                    .join();
-            current.close();
+            if (current.broken.compareAndSet(false, true)) {
+                fleet.leave(current.connection)
+                        .orTimeout(Connector.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                        .handle((left, gone) -> true)
+                        .join();
+            }
+            current.connection.close();
         }
         Connector used = connector;
         if (used != null) {
             used.close();
+        }
+    }
+
+    /**
+     * The end of a command.
+     *
+     * @param result null if it failed
+     * @param rejected whether Redis answered with an error, as opposed to not answering
+     */
+    record Reply(@Nullable List<Long> result, boolean rejected) {}
+
+    private static final class Session {
+
+        final Connection connection;
+        final AtomicInteger beats = new AtomicInteger();
+        final AtomicBoolean beating = new AtomicBoolean();
+        final AtomicBoolean broken = new AtomicBoolean();
+
+        Session(Connection connection) {
+            this.connection = connection;
         }
     }
 }

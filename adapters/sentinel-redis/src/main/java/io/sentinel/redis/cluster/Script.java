@@ -12,23 +12,31 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The Lua scripts, each of which touches one key and so runs on Redis Cluster as it is. */
 enum Script {
-    WINDOW("window.lua"),
-    BUCKET("bucket.lua"),
-    PLACES("places.lua");
+    WINDOW("rate.lua", "window.lua"),
+    BUCKET("rate.lua", "bucket.lua"),
+    PLACES("places.lua"),
+    HEARTBEAT("heartbeat.lua"),
+    CENSUS("census.lua");
 
     private final String source;
     private final String digest;
 
-    Script(String resource) {
+    Script(String... parts) {
+        source = Stream.of(parts).map(Script::read).collect(Collectors.joining("\n", read("common.lua") + "\n", ""));
+        digest = Base16.digest(source.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static String read(String resource) {
         try (InputStream in = Objects.requireNonNull(Script.class.getResourceAsStream(resource), resource)) {
-            source = new String(in.readAllBytes(), StandardCharsets.UTF_8);
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        digest = Base16.digest(source.getBytes(StandardCharsets.UTF_8));
     }
 
     /** Sends the text only to a server that does not know it yet. */

@@ -4,6 +4,7 @@ import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.RuleConstant;
 import io.sentinel.spi.PermitStore;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A shared limit in the terms of its script.
@@ -40,6 +41,17 @@ record Size(Script script, long capacity, long windowMicros, long count) {
                 whole == 0 ? 0 : whole + param.getBurstCount(),
                 param.getDurationInSec() * 1_000_000,
                 whole);
+    }
+
+    long windowNanos() {
+        return TimeUnit.MICROSECONDS.toNanos(windowMicros);
+    }
+
+    /** The longest that a key outlives its last use: one window, or the time that an empty bucket takes to fill. */
+    long longestLifeMicros() {
+        return script == Script.BUCKET
+                ? (long) Math.min(LARGEST, (double) windowMicros * capacity / count)
+                : windowMicros;
     }
 
     private static Size places(double count) {

@@ -36,10 +36,19 @@ public final class Clients implements AutoCloseable {
 
     /** {@code timeout} is for connecting, and for each command. */
     public Clients(Duration timeout, SslOptions ssl) {
+        this(timeout, TimeoutOptions.enabled(timeout), ssl);
+    }
+
+    /** {@code timeout} is for connecting. An asynchronous command waits for its reply until its connection is closed. */
+    public static Clients awaitingEveryReply(Duration timeout, SslOptions ssl) {
+        return new Clients(timeout, TimeoutOptions.create(), ssl);
+    }
+
+    private Clients(Duration timeout, TimeoutOptions commands, SslOptions ssl) {
         single.setOptions(ClientOptions.builder()
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-                .timeoutOptions(TimeoutOptions.enabled(timeout))
+                .timeoutOptions(commands)
                 .socketOptions(SocketOptions.builder().connectTimeout(timeout).build())
                 .sslOptions(ssl)
                 .build());

@@ -1,81 +1,104 @@
--- A sliding window: a permit comes back one window after it was booked.
+-- A sliding window: a permit comes back one interval after it was booked.
 --
 -- The key is a hash that holds a queue of runs, from 'head' up to 'tail'. Run i has 'n<i>' permits, of which the last
 -- was booked at 't<i>'. As in the engine, a permit may be taken up to 10 ms before it is due but is booked when it was
--- due, and above a capacity of 128 a run gathers a hundredth of the window. Times are Redis's, in microseconds.
---
--- ARGV: capacity, window, count (unused), the fewest permits wanted, the most, then pairs of a ticket and a number of
--- permits that go back. Returns the permits granted, their ticket, a wait, and the permits that are still free. The
--- wait is until the fewest can be granted or, after a grant, until the oldest permit comes back.
-local key = KEYS[1]
-local capacity, window, least, most = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[4]), tonumber(ARGV[5])
+-- due, and above a capacity of 128 a run gathers a hundredth of the window. A ticket is the number of a run.
 local TOLERANCE = 10000
-local clock = redis.call('TIME')
-local now = clock[1] * 1000000 + clock[2]
 
 local function field(name, run)
   return name .. string.format('%.0f', run)
 end
 
 local function read(run)
-  local values = redis.call('HMGET', key, field('t', run), field('n', run))
+  local values = call('HMGET', key, field('t', run), field('n', run))
   return tonumber(values[1]), tonumber(values[2])
 end
 
+local function write(run, time, permits)
+  call('HSET', key, field('t', run), time, field('n', run), permits)
+end
+
 -- Numbering starts at the clock, so that a ticket from before a flush names no run after it.
-local state = redis.call('HMGET', key, 'head', 'tail', 'held', 'open')
+local state = call('HMGET', key, 'head', 'tail', 'held', 'open')
 local head, tail = tonumber(state[1]) or now, tonumber(state[2]) or now
 local held, open = tonumber(state[3]) or 0, tonumber(state[4]) or 0
+if head == tail and needsRoom then return { -1 } end
 
-for i = 6, #ARGV, 2 do
+local function expiry()
+  return head < tail and read(tail - 1) + interval or 0
+end
+
+local function append(at, permits)
+  local last, booked = 0, 0
+  if head < tail then last, booked = read(tail - 1) end
+  at = math.max(at, last)
+  if head == tail or at > open then
+    tail, booked = tail + 1, 0
+    open = (capacity > 128 or tail - head > 256) and at + math.floor(interval / 100) or at
+  end
+  write(tail - 1, at, booked + permits)
+  held = held + permits
+end
+
+-- Books a debt at its own time, or up to a tenth of the window later. To make room, later runs move up by one. Their
+-- tickets then name the run before, which can only make permits come back later than they might.
+local function insert(at, permits)
+  local run = tail
+  while run > head and read(run - 1) >= at do run = run - 1 end
+  if run == tail then return append(at, permits) end
+  local time, booked = read(run)
+  if time > at + interval / 10 then
+    for later = tail - 1, run, -1 do write(later + 1, read(later)) end
+    time, booked, tail = at, 0, tail + 1
+  end
+  write(run, time, booked + permits)
+  held = held + permits
+end
+
+local before = expiry()
+
+for i = firstReturn, #ARGV, 2 do
   local run = tonumber(ARGV[i])
   if run >= head and run < tail then
-    local _, count = read(run)
-    local back = math.min(count, tonumber(ARGV[i + 1]))
-    redis.call('HSET', key, field('n', run), count - back)
+    local time, booked = read(run)
+    local back = math.min(booked, tonumber(ARGV[i + 1]))
+    write(run, time, booked - back)
     held = held - back
   end
 end
 
+for i = firstDebt, firstReturn - 1, 2 do
+  insert(now - ARGV[i], tonumber(ARGV[i + 1]))
+end
+
 while head < tail do
-  local time, count = read(head)
-  if time + window > now then break end
-  redis.call('HDEL', key, field('t', head), field('n', head))
-  held, head = held - count, head + 1
+  local time, booked = read(head)
+  if time + interval > now then break end
+  call('HDEL', key, field('t', head), field('n', head))
+  held, head = held - booked, head + 1
 end
 
 local free, at, retry, coming = capacity - held, now, 0, 0
 for run = head, tail - 1 do
   if free >= most then break end
-  local time, count = read(run)
-  local due = time + window
+  local time, booked = read(run)
+  local due = time + interval
   if due <= now + TOLERANCE then
-    free, at = free + count, math.max(at, due)
+    free, at = free + booked, math.max(at, due)
   else
-    coming, retry = coming + count, due - TOLERANCE - now
+    coming, retry = coming + booked, due - TOLERANCE - now
     if free + coming >= least then break end
   end
 end
 
-local granted = free >= least and math.min(free, most) or 0
-if granted > 0 then
-  local last, count = 0, 0
-  if head < tail then last, count = read(tail - 1) end
-  at = math.max(at, last)
-  if head == tail or at > open then
-    tail, count = tail + 1, 0
-    open = (capacity > 128 or tail - head > 256) and at + math.floor(window / 100) or at
-  end
-  redis.call('HSET', key, field('t', tail - 1), at, field('n', tail - 1), count + granted)
-  held = held + granted
-end
+local granted = grant(free)
+if granted > 0 then append(at, granted) end
 
 if head == tail then
-  redis.call('DEL', key)
-else
-  redis.call('HSET', key, 'head', head, 'tail', tail, 'held', held, 'open', open)
-  local last = read(tail - 1)
-  redis.call('PEXPIRE', key, math.ceil((last + window - now) / 1000) + 1)
+  call('DEL', key)
+  return { 0, 0, 0, 0, 0, before, 0 }
 end
-if granted > 0 then retry = read(head) + window - now end
-return { granted, tail - 1, retry, math.max(0, capacity - held) }
+call('HSET', key, 'head', head, 'tail', tail, 'held', held, 'open', open)
+local after = expiry()
+expireAt(after)
+return { granted, tail - 1, retry, held, read(head) + interval - now, before, after }

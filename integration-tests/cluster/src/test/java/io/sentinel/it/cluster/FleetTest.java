@@ -4,19 +4,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.lettuce.core.RedisURI;
+import io.sentinel.AsyncEntry;
+import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
+import io.sentinel.datasource.LastGoodCopies;
+import io.sentinel.it.servers.ServerProcess;
+import io.sentinel.redis.cluster.Patience;
 import io.sentinel.redis.cluster.RedisPermitStore;
-import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.FlowRule;
+import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
+import io.sentinel.spi.Allowance;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,9 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class FleetTest {
 
     static final Duration HOUR = Duration.ofHours(1);
-
-    /** Long enough that a busy build machine is not taken for an outage. */
-    static final Duration DEADLINE = Duration.ofMillis(700);
+    static final Duration DAY = Duration.ofDays(1);
 
     @TempDir
     Path temp;
@@ -52,10 +66,53 @@ abstract class FleetTest {
         int passed(int attempts, String resource) {
             return passed(attempts, EntryRequest.of(resource));
         }
+
+        /** Sends all without waiting for any. */
+        int passedAtOnce(Stream<EntryRequest> requests) {
+            List<AsyncEntry> entries = admitted(requests);
+            entries.forEach(AsyncEntry::exit);
+            return entries.size();
+        }
+
+        /** The calls that were admitted, which go on. */
+        List<AsyncEntry> held(int attempts, String resource) {
+            return admitted(Stream.generate(() -> EntryRequest.of(resource)).limit(attempts));
+        }
+
+        private List<AsyncEntry> admitted(Stream<EntryRequest> requests) {
+            return requests.map(engine::admit).toList().stream()
+                    .map(call -> call.exceptionally(refused -> null).join())
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+
+        /** Asks with a call that has no weight. */
+        Allowance allowance(EntryRequest request) {
+            try (Entry entry = engine.entry(request.count(0))) {
+                return entry.allowance().orElseThrow(() -> new AssertionError("Redis has not said what is left"));
+            }
+        }
+
+        long remaining(EntryRequest request) {
+            return allowance(request).remaining();
+        }
     }
 
     static FlowRule shared(FlowRule rule) {
-        return rule.setClusterMode(true).setClusterConfig(ClusterFlowConfig.total());
+        return rule.setClusterMode(true);
+    }
+
+    static ParamFlowRule perValue(String resource, int count, Duration window) {
+        return ParamFlowRule.rate(resource, count, window).perArgument(0).setClusterMode(true);
+    }
+
+    static EntryRequest key(String value) {
+        return EntryRequest.of("keys").args(value);
+    }
+
+    /** For tests of outages, which have to sit out the deadline. */
+    static void withinASecond(RedisPermitStore.Builder store) {
+        store.deadline(Duration.ofSeconds(1));
     }
 
     static void eventually(ThrowingRunnable assertion) {
@@ -70,6 +127,31 @@ abstract class FleetTest {
                 .allMatch(each -> each.store().isSharing() && each.store().instances() == fleet.size()));
     }
 
+    /** Waits until the instances have given up on Redis, and decide at once. */
+    static void awaitAlone(List<Instance> fleet) {
+        eventually(() -> assertThat(fleet).noneMatch(each -> each.store().isSharing()));
+        long end = System.nanoTime()
+                + fleet.get(0).store().deadline(FlowRule.rate("r", 1, DAY)).toNanos();
+        eventually(() -> assertThat(System.nanoTime() - end).isPositive());
+    }
+
+    /** The warnings that are logged from now on. */
+    List<String> warnings() {
+        List<String> lines = new CopyOnWriteArrayList<>();
+        Logger logger = Logger.getLogger("io.sentinel");
+        Handler handler = new StreamHandler() {
+            @Override
+            public void publish(LogRecord line) {
+                if (line.getLevel().equals(Level.WARNING)) {
+                    lines.add(line.getMessage());
+                }
+            }
+        };
+        logger.addHandler(handler);
+        closing((AutoCloseable) () -> logger.removeHandler(handler));
+        return lines;
+    }
+
     <T extends AutoCloseable> T closing(T resource) {
         open.push(resource);
         return resource;
@@ -79,20 +161,59 @@ abstract class FleetTest {
         return closing(new Redis(temp, configuration));
     }
 
-    Instance instance(String namespace, RedisURI address, Rule... rules) {
-        RedisPermitStore store = closing(
-                RedisPermitStore.builder(namespace, address).deadline(DEADLINE).build());
+    /** Three masters. */
+    List<Redis> cluster(String... configuration) throws IOException {
+        List<Redis> nodes = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            Stream<String> common = Stream.of(
+                    "cluster-enabled yes", "cluster-port " + ServerProcess.freePort(), "cluster-announce-ip 127.0.0.1");
+            nodes.add(redis(Stream.concat(common, Stream.of(configuration)).toArray(String[]::new)));
+        }
+        Redis.run(
+                "redis-cli",
+                "--cluster",
+                "create",
+                "127.0.0.1:" + nodes.get(0).port,
+                "127.0.0.1:" + nodes.get(1).port,
+                "127.0.0.1:" + nodes.get(2).port,
+                "--cluster-yes");
+        eventually(() ->
+                assertThat(nodes).allMatch(node -> node.cli("cluster", "info").contains("cluster_state:ok")));
+        return nodes;
+    }
+
+    /** It connects with its first call. */
+    Instance unstarted(String namespace, RedisURI address, Consumer<RedisPermitStore.Builder> settings, Rule... rules) {
+        RedisPermitStore.Builder builder =
+                RedisPermitStore.builder(namespace, address).lastGoodCopies(LastGoodCopies.NONE);
+        settings.accept(builder);
+        RedisPermitStore store = closing(builder.build());
         Sentinel engine = closing(Sentinel.builder().build());
         engine.rules().load(rules);
         engine.extensions().setPermitStore(store);
-        store.start();
         return new Instance(engine, store);
     }
 
-    List<Instance> pair(RedisURI address, Rule... rules) {
-        List<Instance> fleet = List.of(instance("shop", address, rules), instance("shop", address, rules));
+    Instance instance(String namespace, RedisURI address, Consumer<RedisPermitStore.Builder> settings, Rule... rules) {
+        Instance instance = unstarted(namespace, address, settings, rules);
+        instance.store().start();
+        return instance;
+    }
+
+    Instance instance(String namespace, RedisURI address, Rule... rules) {
+        return instance(namespace, address, Patience::forEveryRule, rules);
+    }
+
+    List<Instance> fleet(int size, RedisURI address, Consumer<RedisPermitStore.Builder> settings, Rule... rules) {
+        List<Instance> fleet = Stream.generate(() -> instance("shop", address, settings, rules))
+                .limit(size)
+                .toList();
         awaitSharing(fleet);
         return fleet;
+    }
+
+    List<Instance> pair(RedisURI address, Rule... rules) {
+        return fleet(2, address, Patience::forEveryRule, rules);
     }
 
     /** One instance takes more than its share of a fresh limit of 10, and the other gets just the rest. */

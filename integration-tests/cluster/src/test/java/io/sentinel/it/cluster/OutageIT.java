@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lettuce.core.RedisURI;
 import io.sentinel.EntryRequest;
-import io.sentinel.it.servers.ServerProcess;
 import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.ParamFlowRule;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -43,7 +41,7 @@ class OutageIT extends FleetTest {
     }
 
     private static void assertEachEnforcesItsShareWithoutWaiting(List<Instance> fleet, String resource) {
-        eventually(() -> assertThat(fleet).noneMatch(each -> each.store().isSharing()));
+        awaitAlone(fleet);
         for (Instance each : fleet) {
             assertThat(Stream.generate(() -> each.engine().admit(EntryRequest.of(resource)))
                             .limit(9)
@@ -57,7 +55,7 @@ class OutageIT extends FleetTest {
     @Test
     void stoppedRestartedFlushedAndPaused() throws IOException {
         Redis redis = redis("save \"\"");
-        List<Instance> fleet = pair(redis.uri(), tenAnHourForEveryResource());
+        List<Instance> fleet = fleet(2, redis.uri(), FleetTest::withinASecond, tenAnHourForEveryResource());
         keepBusy(fleet);
 
         redis.close();
@@ -124,40 +122,32 @@ class OutageIT extends FleetTest {
                 "sentinel down-after-milliseconds main 1000",
                 "sentinel failover-timeout main 3000");
         eventually(() -> assertThat(watcher.cli("sentinel", "replicas", "main")).contains("master-link-status\nok"));
-        List<Instance> fleet = pair(
-                RedisURI.create("redis-sentinel://127.0.0.1:" + watcher.port + "#main"), tenAnHourForEveryResource());
+        List<Instance> fleet = fleet(
+                2,
+                RedisURI.create("redis-sentinel://127.0.0.1:" + watcher.port + "#main"),
+                FleetTest::withinASecond,
+                tenAnHourForEveryResource());
         keepBusy(fleet);
         assertThat(fleet.get(0).passed(7, "before")).isEqualTo(7);
         assertThat(fleet.get(0).passed(1, "marker")).isOne();
         eventually(() -> assertThat(replica.cli("keys", "*:marker:*")).isNotEmpty());
 
+        // Without a quorum there is no failover, so the outage lasts as long as the test needs it.
+        watcher.cli("sentinel", "set", "main", "quorum", "2");
         master.close();
         assertEachEnforcesItsShareWithoutWaiting(fleet, "between");
+        watcher.cli("sentinel", "set", "main", "quorum", "1");
         awaitSharing(fleet);
 
         assertThat(fleet.get(1).passed(9, "before")).isEqualTo(3);
         assertShared(fleet, "after");
+        eventually(() -> assertThat(replica.cli("hget", replica.cli("keys", "*:between:*"), "held"))
+                .isEqualTo("10"));
     }
 
     @Test
     void aClusterOfThreeIsFoundFromOneNodeAndSurvivesARestart() throws IOException {
-        List<Redis> nodes = new ArrayList<>();
-        for (int i = 0; i < 3; i++) {
-            nodes.add(redis(
-                    "cluster-enabled yes",
-                    "cluster-port " + ServerProcess.freePort(),
-                    "cluster-announce-ip 127.0.0.1"));
-        }
-        Redis.run(
-                "redis-cli",
-                "--cluster",
-                "create",
-                "127.0.0.1:" + nodes.get(0).port,
-                "127.0.0.1:" + nodes.get(1).port,
-                "127.0.0.1:" + nodes.get(2).port,
-                "--cluster-yes");
-        eventually(() ->
-                assertThat(nodes).allMatch(node -> node.cli("cluster", "info").contains("cluster_state:ok")));
+        List<Redis> nodes = cluster();
         List<Instance> fleet = pair(nodes.get(0).uri(), tenAnHourForEveryResource());
 
         IntStream.range(0, 20).forEach(i -> assertShared(fleet, "r" + i));

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -98,11 +99,29 @@ class SharedLimitsIT extends FleetTest {
                                 + b.passed(8, EntryRequest.of("r").args(key))))
                 .containsExactly(11, 13, 11, 11);
         assertShared(List.of(a, b), "route");
-        assertThat(redis.cli("keys", "*").lines()).hasSize(6).allSatisfy(key -> {
+        eventually(() -> assertThat(redis.cli("keys", "*:keys").lines()).hasSize(2));
+        assertThat(redis.cli("keys", "*").lines()).hasSize(8).allSatisfy(key -> {
             assertThat(key).startsWith("sentinel:v1:shop:").doesNotContain("s3cret");
             assertThat(Long.parseLong(redis.cli("pttl", key)))
-                    .isBetween(1L, Duration.ofHours(27).toMillis());
+                    .isBetween(1L, Duration.ofHours(29).toMillis());
         });
+    }
+
+    @Test
+    void aCallThatMayOverdrawIsAdmittedWhileAnythingIsLeftAndChargedWhole() throws IOException {
+        start(shared(FlowRule.rate("window", 1000, HOUR)), perValue("keys", 1000, HOUR));
+
+        for (Supplier<EntryRequest> request :
+                List.<Supplier<EntryRequest>>of(() -> EntryRequest.of("window"), () -> key("k"))) {
+            assertThat(b.remaining(request.get())).isEqualTo(1000);
+            assertThat(a.passed(3, request.get().count(400))).isEqualTo(2);
+            eventually(() -> assertThat(b.remaining(request.get())).isEqualTo(200));
+            assertThat(a.passed(3, request.get().count(400).mayOverdraw())).isOne();
+            assertThat(b.remaining(request.get())).isZero();
+            assertThat(b.passed(3, request.get().count(400).mayOverdraw())).isZero();
+        }
+        assertThat(a.passed(3, key("heavy").count(5000).mayOverdraw())).isOne();
+        assertThat(redis.cli("hget", redis.cli("keys", "*:window:*"), "held")).isEqualTo("1200");
     }
 
     @Test

@@ -22,6 +22,10 @@ import org.springframework.context.annotation.Configuration;
 @ExtendWith(OutputCaptureExtension.class)
 class StarterIT extends FleetTest {
 
+    static final String WITHOUT_SPRING_DATA = "spring.autoconfigure.exclude="
+            + "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration,"
+            + "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration";
+
     private static final String URL = "spring.cloud.sentinel.cluster.redis.url=";
 
     @Configuration(proxyBeanMethods = false)
@@ -34,7 +38,8 @@ class StarterIT extends FleetTest {
                 .web(WebApplicationType.NONE)
                 .properties(
                         "spring.application.name=shop",
-                        "spring.cloud.sentinel.cluster.deadline=700",
+                        "spring.cloud.sentinel.cluster.deadline=1000",
+                        WITHOUT_SPRING_DATA,
                         rule + "resource=r",
                         rule + "count=10",
                         rule + "interval-sec=3600",

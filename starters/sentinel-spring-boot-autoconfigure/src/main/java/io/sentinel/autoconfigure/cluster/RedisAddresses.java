@@ -1,71 +1,93 @@
 package io.sentinel.autoconfigure.cluster;
 
+import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisURI;
-import io.lettuce.core.SslOptions;
+import io.sentinel.autoconfigure.cluster.RedisTarget.Access;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
-import org.springframework.boot.ssl.SslManagerBundle;
+import org.springframework.context.ApplicationContext;
 
-/** Reads the {@code spring.data.redis} keys themselves, as Boot's class for them differs by line and may be absent. */
+/**
+ * Finds the Redis for cluster limits: that of our own URL, or else the one that Spring Boot would use. Without Spring
+ * Data Redis, Boot reads no {@code spring.data.redis} key, so they are read here and ranked as Boot ranks them.
+ */
 final class RedisAddresses {
 
     static final String OWN_URL = "spring.cloud.sentinel.cluster.redis.url";
 
     private static final String PREFIX = "spring.data.redis.";
 
+    private final ApplicationContext context;
     private final Binder binder;
 
-    RedisAddresses(Binder binder) {
-        this.binder = binder;
+    RedisAddresses(ApplicationContext context) {
+        this.context = context;
+        this.binder = Binder.get(context.getEnvironment());
     }
 
-    /** Empty unless a server is named: a default of localhost would only ever be a guess. */
-    List<RedisURI> find() {
+    /** Empty unless a server is named: Boot's default of localhost would only ever be a guess. */
+    Optional<RedisTarget> find() {
         Optional<String> own = text(OWN_URL);
         if (own.isPresent()) {
-            return List.of(parse(OWN_URL, own.get()));
+            return Optional.of(new RedisTarget(List.of(parse(OWN_URL, own.get())), bundle().orElse(null)));
         }
-        Optional<String> url = text(PREFIX + "url");
-        if (url.isPresent()) {
-            RedisURI parsed = parse(PREFIX + "url", url.get());
-            parsed.setSsl(parsed.isSsl() || usesTls());
-            return List.of(parsed);
+        boolean named = Stream.of("url", "host", "port", "sentinel.master")
+                        .anyMatch(key -> text(PREFIX + key).isPresent())
+                || Stream.of("cluster.nodes", "masterreplica.nodes")
+                        .anyMatch(key -> !list(key).isEmpty());
+        Optional<ConnectionDetailsBean> details = ConnectionDetailsBean.find(context);
+        if (details.isPresent() && (named || !details.get().isFromProperties())) {
+            return Optional.of(DetailsAddresses.of(details.get(), this));
         }
+        return named ? Optional.of(new RedisTarget(fromProperties(), bundle().orElse(null))) : Optional.empty();
+    }
+
+    /** Beside the nodes of Redis Sentinel or a cluster, a URL gives only the user, the password and the database. */
+    private List<RedisURI> fromProperties() {
+        Optional<RedisURI> url = text(PREFIX + "url").map(text -> parse(PREFIX + "url", text));
+        boolean tls = enablesTls() || hasTlsUrl();
+        Access access = url.map(parsed -> accessOf(parsed, tls)).orElseGet(() -> accessOf("", tls));
+        int database = url.map(RedisURI::getDatabase).orElseGet(() -> number("database", 0));
+
         Optional<String> master = text(PREFIX + "sentinel.master");
         if (master.isPresent()) {
-            RedisURI.Builder address =
-                    RedisURI.builder().withSentinelMasterId(master.get()).withDatabase(number("database", 0));
-            nodes("sentinel.nodes").forEach(node -> address.withSentinel(secured(node, "sentinel.")));
-            return List.of(secured(address, ""));
+            List<RedisURI.Builder> sentinels = nodes("sentinel.nodes", RedisURI.DEFAULT_SENTINEL_PORT);
+            return access.toMaster(master.get(), database, sentinels, accessOf("sentinel.", tls));
         }
-        List<RedisURI> cluster =
-                nodes("cluster.nodes").stream().map(node -> secured(node, "")).toList();
-        if (!cluster.isEmpty()
-                || (text(PREFIX + "host").isEmpty() && text(PREFIX + "port").isEmpty())) {
-            return cluster;
+        if (!list("cluster.nodes").isEmpty()) {
+            return access.toEach(nodes("cluster.nodes", RedisURI.DEFAULT_REDIS_PORT), 0);
         }
-        return List.of(secured(
-                RedisURI.Builder.redis(
-                                text(PREFIX + "host").orElse("localhost"), number("port", RedisURI.DEFAULT_REDIS_PORT))
-                        .withDatabase(number("database", 0)),
-                ""));
+        if (!list("masterreplica.nodes").isEmpty()) {
+            return access.toEach(nodes("masterreplica.nodes", RedisURI.DEFAULT_REDIS_PORT), database);
+        }
+        if (url.isPresent()) {
+            url.get().setSsl(tls || url.get().isSsl());
+            return List.of(url.get());
+        }
+        String host = text(PREFIX + "host").orElse("localhost");
+        return access.toEach(
+                List.of(RedisURI.Builder.redis(host, number("port", RedisURI.DEFAULT_REDIS_PORT))), database);
     }
 
     /** The application's bundle for Redis, also for a URL of our own. */
-    SslOptions ssl(Supplier<SslBundles> bundles) {
+    Optional<SslBundle> bundle() {
         return text(PREFIX + "ssl.bundle")
-                .map(name -> {
-                    SslManagerBundle managers = bundles.get().getBundle(name).getManagers();
-                    return SslOptions.builder()
-                            .keyManager(managers.getKeyManagerFactory())
-                            .trustManager(managers.getTrustManagerFactory())
-                            .build();
-                })
-                .orElseGet(SslOptions::create);
+                .map(name -> context.getBean(SslBundles.class).getBundle(name));
+    }
+
+    boolean enablesTls() {
+        return binder.bind(PREFIX + "ssl.enabled", Boolean.class)
+                .orElseGet(() -> text(PREFIX + "ssl.bundle").isPresent());
+    }
+
+    boolean hasTlsUrl() {
+        return text(PREFIX + "url").filter(url -> url.startsWith("rediss")).isPresent();
     }
 
     /** The parser's own message would quote the URL, password and all. */
@@ -79,26 +101,33 @@ final class RedisAddresses {
         }
     }
 
-    private List<RedisURI.Builder> nodes(String key) {
-        return binder.bind(PREFIX + key, Bindable.listOf(String.class)).orElseGet(List::of).stream()
-                .map(node -> parse(PREFIX + key, "redis://" + node.strip()))
+    private List<RedisURI.Builder> nodes(String key, int defaultPort) {
+        return list(key).stream()
+                .map(String::strip)
+                .map(node ->
+                        parse(PREFIX + key, "redis://" + (node.matches(".*:\\d+") ? node : node + ":" + defaultPort)))
                 .map(node -> RedisURI.Builder.redis(node.getHost(), node.getPort()))
                 .toList();
     }
 
-    private RedisURI secured(RedisURI.Builder address, String group) {
-        text(PREFIX + group + "password")
-                .ifPresent(password -> text(PREFIX + group + "username")
-                        .ifPresentOrElse(
-                                user -> address.withAuthentication(user, password),
-                                () -> address.withPassword(password.toCharArray())));
-        return address.withSsl(usesTls()).build();
+    private Access accessOf(String group, boolean tls) {
+        return new Access(
+                text(PREFIX + group + "username").orElse(""),
+                text(PREFIX + group + "password").orElse(""),
+                tls);
     }
 
-    private boolean usesTls() {
-        return text(PREFIX + "ssl.enabled")
-                .map(Boolean::parseBoolean)
-                .orElse(text(PREFIX + "ssl.bundle").isPresent());
+    private static Access accessOf(RedisURI url, boolean tls) {
+        RedisCredentials given = Objects.requireNonNull(
+                url.getCredentialsProvider().resolveCredentials().block());
+        return new Access(
+                given.hasUsername() ? given.getUsername() : "",
+                given.hasPassword() ? new String(given.getPassword()) : "",
+                tls);
+    }
+
+    private List<String> list(String key) {
+        return binder.bind(PREFIX + key, Bindable.listOf(String.class)).orElseGet(List::of);
     }
 
     private int number(String key, int otherwise) {

@@ -3,10 +3,11 @@ package io.sentinel.autoconfigure.cluster;
 import io.lettuce.core.RedisURI;
 import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.redis.cluster.RedisPermitStore;
 import io.sentinel.spi.PermitStore;
-import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -15,11 +16,10 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.ssl.SslBundles;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.env.Environment;
+import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Shares the limits of rules in cluster mode through Redis. */
 @AutoConfiguration(after = SentinelAutoConfiguration.class)
@@ -44,6 +44,7 @@ public class SentinelClusterAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "io.lettuce.core.RedisURI")
+    @ImportRuntimeHints(ConnectionDetailsBean.Hints.class)
     static class OnLettuce {
 
         @Bean
@@ -52,19 +53,21 @@ public class SentinelClusterAutoConfiguration {
         RedisPermitStore sentinelPermitStore(
                 Sentinel sentinel,
                 SentinelClusterProperties properties,
-                Environment environment,
-                ObjectProvider<SslBundles> bundles) {
-            RedisAddresses settings = new RedisAddresses(Binder.get(environment));
-            List<RedisURI> addresses = settings.find();
-            if (addresses.isEmpty()) {
+                ApplicationContext context,
+                ObjectProvider<LastGoodCopies> copies) {
+            RedisTarget target = new RedisAddresses(context).find().orElse(null);
+            if (target == null) {
                 return null;
             }
             String namespace = Objects.requireNonNullElseGet(
                     properties.namespace(), () -> sentinel.appName().replaceAll("[{}:\\s]", "-"));
-            return RedisPermitStore.builder(namespace, addresses.toArray(RedisURI[]::new))
-                    .ssl(settings.ssl(bundles::getObject))
-                    .deadline(properties.deadline())
-                    .build();
+            RedisPermitStore.Builder store = RedisPermitStore.builder(
+                            namespace, target.addresses().toArray(RedisURI[]::new))
+                    .ssl(target.ssl())
+                    .maxKeysPerRule(properties.maxKeysPerRule());
+            copies.ifAvailable(store::lastGoodCopies);
+            Optional.ofNullable(properties.deadline()).ifPresent(store::deadline);
+            return store.build();
         }
     }
 }

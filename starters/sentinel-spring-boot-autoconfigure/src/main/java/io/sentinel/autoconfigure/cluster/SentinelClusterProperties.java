@@ -10,13 +10,17 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param enabled Whether rules in cluster mode are shared through Redis.
  * @param namespace Instances with the same namespace share their limits. The application's name by default.
- * @param deadline The longest that a call waits for Redis. A plain number is in milliseconds.
+ * @param deadline The longest that a call waits for Redis. By default 20 ms for a window under a minute, and 250 ms
+ *     for a longer one and for a concurrency limit. A plain number is in milliseconds.
+ * @param maxKeysPerRule The most values or origins for which one rule keeps a key in Redis. For further ones each
+ *     instance enforces its share.
  */
 @ConfigurationProperties("spring.cloud.sentinel.cluster")
 record SentinelClusterProperties(
         @DefaultValue("true") boolean enabled,
         @Nullable String namespace,
-        @DefaultValue("20ms") Duration deadline,
+        @Nullable Duration deadline,
+        @DefaultValue("200000") int maxKeysPerRule,
         @DefaultValue Redis redis) {
 
     /**

@@ -1,0 +1,48 @@
+package io.sentinel.redis.cluster;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.TimeUnit;
+
+/** Says when limits stop being shared and why, and when they are shared again, without flooding the log. */
+final class TroubleLog {
+
+    private static final System.Logger LOG = System.getLogger("io.sentinel");
+
+    /** A late reply on a busy machine is not worth a log line; trouble that lasts this long is. */
+    private static final long REPORT_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private long lastShared = System.nanoTime();
+    private long lastRejection = lastShared - REPEAT_NANOS;
+    private boolean reported;
+
+    synchronized void shared(long now) {
+        lastShared = now;
+        if (reported) {
+            reported = false;
+            LOG.log(Level.INFO, "Redis is back, and cluster limits are shared again");
+        }
+    }
+
+    synchronized void notShared(String cause, int instances, long now) {
+        if (!reported && now - lastShared > REPORT_AFTER_NANOS) {
+            reported = true;
+            LOG.log(
+                    Level.WARNING,
+                    "Cluster limits are not shared through Redis (" + cause
+                            + "). Until it is back, this instance enforces its share, one of " + instances);
+        }
+    }
+
+    /** Redis answered a command with an error. That may hit some keys only, and so never look like an outage. */
+    synchronized void rejected(String key, String cause, long now) {
+        if (now - lastRejection >= REPEAT_NANOS) {
+            lastRejection = now;
+            LOG.log(
+                    Level.WARNING,
+                    "Redis rejected a command for " + key + " (" + cause
+                            + "), so this instance enforces its share of that limit. This is logged once a minute");
+        }
+    }
+}
