@@ -53,7 +53,8 @@
     <spring-cloud-4.version>2026.0.0</spring-cloud-4.version>
     <dubbo.version>3.3.7</dubbo.version>
     <grpc.version>1.76.0</grpc.version>
-    <nacos.version>3.2.1</nacos.version>
+    <!-- The 2.x client suits servers 2.x and 3.x alike. -->
+    <nacos.version>2.5.2</nacos.version>
     <zookeeper.version>3.9.3</zookeeper.version>
     <apollo.version>2.4.0</apollo.version>
     <spring-grpc.version>0.12.0</spring-grpc.version>

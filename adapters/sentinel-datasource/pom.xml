@@ -38,6 +38,17 @@
       <version>${nacos.version}</version>
       <optional>true</optional>
     </dependency>
+    <!-- Whichever of these two the application logs with gets a filter for the Nacos client's secrets. -->
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>

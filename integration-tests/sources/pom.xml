@@ -71,4 +71,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- This run takes the Nacos client of Spring Cloud Alibaba 2025.0, so that both major versions are tested. -->
+    <profile>
+      <id>boot-4</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.alibaba.nacos</groupId>
+          <artifactId>nacos-client</artifactId>
+          <version>3.0.3</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -103,7 +103,7 @@ final class Attachment implements RuleSource.Sink {
     }
 
     Rules.SourceStatus status() {
-        return new Rules.SourceStatus(owner, updatedAt, problem);
+        return new Rules.SourceStatus(owner, updatedAt, problem, !restored.isEmpty());
     }
 
     void redirect(Rules heir) {

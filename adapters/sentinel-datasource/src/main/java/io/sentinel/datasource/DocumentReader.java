@@ -19,6 +19,7 @@ final class DocumentReader<R extends Rule> {
     private final List<String> faults = new ArrayList<>();
     private int number;
     private int unlisted;
+    private boolean hasList;
 
     DocumentReader(RuleType<R> type, String source) {
         this.type = type;
@@ -44,8 +45,19 @@ final class DocumentReader<R extends Rule> {
                 && namesTheList(Texts.key(object.members().get(0).name()))) {
             root(object.members().get(0).value());
         } else {
+            hasList |= root instanceof Node.Sequence list && list.items().isEmpty();
             root.items().forEach(this::rule);
         }
+    }
+
+    /** The parser has met a list that the document itself closes. */
+    void closedList() {
+        hasList = true;
+    }
+
+    /** For a document without rules, whether it says so. Comments alone, or the start of a list, say nothing. */
+    boolean hasList() {
+        return hasList;
     }
 
     private boolean namesTheList(String key) {

@@ -1,16 +1,18 @@
 package io.sentinel.datasource;
 
 import io.sentinel.datasource.internal.Poller;
+import io.sentinel.datasource.internal.Settling;
 import io.sentinel.datasource.internal.WatchedFile;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 
 /**
- * Loads a file at once, and again whenever its content changes. While the file is missing or empty, or the converter
- * throws, the value stays.
+ * Loads a file at once, and again once its content has changed and then stopped changing. While the file is missing or
+ * empty, or the converter throws, the value stays.
  *
  * @param <T> the value, usually a list of rules
  */
@@ -43,7 +45,9 @@ public class FileRefreshableDataSource<T> extends AutoRefreshDataSource<String, 
         if (file.isDirectory()) {
             throw new FileNotFoundException(file + " is a directory; name a file");
         }
-        this.file = WatchedFile.at(file.toPath(), charset);
+        this.file = WatchedFile.at(
+                file.toPath(), charset, Settling.ofName(file.getName(), Duration.ofMillis(recommendRefreshMs)));
+        this.file.awaitWriter();
         loadAndStart();
     }
 

@@ -48,6 +48,7 @@ final class JsonSyntax {
     private void document(DocumentReader<?> rules) throws IOException {
         JsonToken first = parser.nextToken();
         if (first == JsonToken.START_ARRAY) {
+            rules.closedList();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 rules.rule(value(2));
             }

@@ -31,19 +31,28 @@ public final class RuleCodec {
      */
     public static <R extends Rule> RuleDocument<R> read(
             RuleType<R> type, String sourceName, String text, RuleFormat format) {
-        return DocumentReader.read(type, sourceName, rules -> {
-            if (DocumentSize.exceededBy(text)) {
-                throw new Unreadable(Node.NO_LINE, DocumentSize.TOO_LARGE);
+        return DocumentReader.read(type, sourceName, rules -> parse(text, format, rules));
+    }
+
+    /** For a text that was read with no rule and no fault: whether it holds an empty list, rather than nothing. */
+    static boolean holdsAList(RuleType<?> type, String text, RuleFormat format) {
+        DocumentReader<?> rules = new DocumentReader<>(type, "");
+        parse(text, format, rules);
+        return rules.hasList();
+    }
+
+    private static void parse(String text, RuleFormat format, DocumentReader<?> rules) {
+        if (DocumentSize.exceededBy(text)) {
+            throw new Unreadable(Node.NO_LINE, DocumentSize.TOO_LARGE);
+        }
+        String clean = Texts.withPlainLayout(text);
+        if (!clean.isBlank()) {
+            switch (format) {
+                case JSON -> JsonSyntax.parse(clean, rules);
+                case YAML -> YamlSyntax.parse(clean, rules);
+                case XML -> XmlSyntax.parse(clean, rules);
             }
-            String clean = Texts.withPlainLayout(text);
-            if (!clean.isBlank()) {
-                switch (format) {
-                    case JSON -> JsonSyntax.parse(clean, rules);
-                    case YAML -> YamlSyntax.parse(clean, rules);
-                    case XML -> XmlSyntax.parse(clean, rules);
-                }
-            }
-        });
+        }
     }
 
     /**

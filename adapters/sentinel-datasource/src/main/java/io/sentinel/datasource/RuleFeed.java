@@ -1,12 +1,15 @@
 package io.sentinel.datasource;
 
+import io.sentinel.rule.InvalidRulesException;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.RuleSource;
+import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +22,8 @@ public final class RuleFeed {
     private final Reading<?> reading;
     private final ReentrantLock lock = new ReentrantLock();
     private boolean hasDelivered;
+    private boolean onlyEmptyListClears;
+    private @Nullable LastGoodCopy copy;
 
     private RuleFeed(RuleSource.Sink sink, Reading<?> reading) {
         this.sink = sink;
@@ -28,7 +33,13 @@ public final class RuleFeed {
     /** A feed of documents that {@link RuleCodec} reads. Faults call them {@code sourceName}. */
     public static <R extends Rule> RuleFeed of(
             RuleSource.Sink sink, RuleType<R> type, String sourceName, RuleFormat format) {
-        return new RuleFeed(sink, new Reading<>(type, text -> RuleCodec.read(type, sourceName, text, format)));
+        return new RuleFeed(
+                sink,
+                new Reading<>(
+                        type,
+                        sourceName,
+                        text -> RuleCodec.read(type, sourceName, text, format),
+                        text -> RuleCodec.holdsAList(type, text, format)));
     }
 
     /**
@@ -47,7 +58,10 @@ public final class RuleFeed {
         return new RuleFeed(
                 sink,
                 new Reading<>(
-                        type, text -> DocumentReader.read(type, sourceName, rules -> convert(converter, text, rules))));
+                        type,
+                        sourceName,
+                        text -> DocumentReader.read(type, sourceName, rules -> convert(converter, text, rules)),
+                        text -> true));
     }
 
     private static void convert(Converter<String, ?> converter, String text, DocumentReader<?> rules) {
@@ -64,9 +78,38 @@ public final class RuleFeed {
     }
 
     /**
+     * From now on, a document with nothing in it but comments is reported and keeps the rules. This suits a place where
+     * a document can be seen half written.
+     */
+    public RuleFeed onlyEmptyListClears() {
+        locked(() -> onlyEmptyListClears = true);
+        return this;
+    }
+
+    /**
+     * Restores the rules that an earlier run left in {@code copy}, and from now on keeps there all that are loaded.
+     *
+     * @return whether there was a copy
+     */
+    public boolean keepIn(LastGoodCopy copy) {
+        lock.lock();
+        try {
+            this.copy = copy;
+            return restore(reading.type(), copy);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Loads a copy of a document that a store's client has kept. Its faults are not the store's, and go unreported. */
+    public void restore(String text) {
+        locked(() -> restore(reading, text));
+    }
+
+    /**
      * Loads all of a document or none of it.
      *
-     * @throws io.sentinel.rule.InvalidRulesException if it has a fault
+     * @throws InvalidRulesException if it has a fault
      */
     public void require(String text) {
         locked(() -> require(reading, text));
@@ -83,19 +126,22 @@ public final class RuleFeed {
     /** The document was deleted, so its rules go, and the next one counts as the first. */
     public void clear() {
         locked(() -> {
-            sink.update(reading.type(), List.of());
+            deliver(reading.type(), List.of());
             hasDelivered = false;
         });
     }
 
     private <R extends Rule> void require(Reading<R> as, String text) {
-        deliver(as.type(), as.reader().apply(text).orThrow());
+        List<R> rules = as.reader().apply(text).orThrow();
+        if (!rules.isEmpty() || mayClear(text)) {
+            deliver(as.type(), rules);
+        }
     }
 
     private <R extends Rule> void offer(Reading<R> as, String text) {
         RuleDocument<R> document = as.reader().apply(text);
         boolean faulty = !document.faults().isEmpty();
-        if (!faulty || (!hasDelivered && !document.validRules().isEmpty())) {
+        if (document.validRules().isEmpty() ? !faulty && mayClear(text) : !faulty || !hasDelivered) {
             deliver(as.type(), document.validRules());
         }
         if (faulty) {
@@ -103,9 +149,44 @@ public final class RuleFeed {
         }
     }
 
+    /** Reports the document if it may not. */
+    private boolean mayClear(String text) {
+        if (onlyEmptyListClears && !reading.holdsAList().test(text)) {
+            sink.failed(reading.sourceName() + ": the document holds no list of rules; write [] for no rules");
+            return false;
+        }
+        return true;
+    }
+
+    private <R extends Rule> boolean restore(RuleType<R> type, LastGoodCopy from) {
+        return from.readRules(type).map(rules -> restore(type, rules)).orElse(false);
+    }
+
+    private <R extends Rule> void restore(Reading<R> as, String text) {
+        RuleDocument<R> document = as.reader().apply(text);
+        if (!document.validRules().isEmpty() && (document.faults().isEmpty() || !hasDelivered)) {
+            restore(as.type(), document.validRules());
+        }
+    }
+
+    private <R extends Rule> boolean restore(RuleType<R> type, List<R> rules) {
+        try {
+            sink.restore(type, rules);
+        } catch (InvalidRulesException e) {
+            LastGoodCopies.LOG.log(
+                    Level.WARNING, "The copy of " + reading.sourceName() + " is not used: " + e.getMessage());
+            return false;
+        }
+        hasDelivered |= !rules.isEmpty();
+        return true;
+    }
+
     private <R extends Rule> void deliver(RuleType<R> type, List<R> rules) {
         sink.update(type, rules);
         hasDelivered = true;
+        if (copy != null) {
+            copy.writeRules(rules);
+        }
     }
 
     private void locked(Runnable work) {
@@ -117,5 +198,9 @@ public final class RuleFeed {
         }
     }
 
-    private record Reading<R extends Rule>(RuleType<R> type, Function<String, RuleDocument<R>> reader) {}
+    private record Reading<R extends Rule>(
+            RuleType<R> type,
+            String sourceName,
+            Function<String, RuleDocument<R>> reader,
+            Predicate<String> holdsAList) {}
 }

@@ -19,6 +19,7 @@ final class XmlSyntax {
             parser.nextToken();
             Node root = new JsonSyntax(parser).value(1);
             parser.nextToken(); // Finds what follows the root, such as a second one.
+            rules.closedList();
             rules.root(withLists(root));
         } catch (IOException e) {
             throw JsonSyntax.unreadable(RuleFormat.XML, e);

@@ -71,6 +71,9 @@ final class YamlSyntax {
         parser.getEvent();
         while (skip(Event.ID.DocumentStart)) {
             if (skip(Event.ID.SequenceStart)) {
+                if (parser.checkEvent(Event.ID.SequenceEnd)) {
+                    rules.closedList();
+                }
                 while (!skip(Event.ID.SequenceEnd)) {
                     rules.rule(value(2));
                 }

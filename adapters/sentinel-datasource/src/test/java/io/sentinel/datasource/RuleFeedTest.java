@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RuleFeedTest {
 
@@ -46,6 +48,42 @@ class RuleFeedTest {
         feed.clear();
         assertThat(rules()).isEmpty();
         assertThat(problem()).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            YAML | '# limits for the sh' | false
+            YAML | ---                   | false
+            YAML | '- '                  | false
+            YAML | 'rules:'              | false
+            JSON | // limits             | false
+            JSON | null                  | false
+            XML  | ' '                   | false
+            YAML | '[] # none'           | true
+            YAML | 'rules: []'           | true
+            JSON | [ /* none */ ]        | true
+            JSON | '{"rules": []}'       | true
+            XML  | <rules/>              | true
+            """)
+    void whereADocumentCanBeCutOnlyAnEmptyListClears(RuleFormat format, String text, boolean clears) {
+        RuleSource.Sink sink = sink();
+        sink.update(RuleType.FLOW, List.of(FlowRule.rate("a", 1)));
+
+        RuleFeed.of(sink, RuleType.FLOW, "file", format).onlyEmptyListClears().require(text);
+
+        assertThat(rules()).hasSize(clears ? 0 : 1);
+        assertThat(problem())
+                .isEqualTo(clears ? null : "file: the document holds no list of rules; write [] for no rules");
+    }
+
+    @Test
+    void aCopyNeverOvertakesTheStore() {
+        RuleFeed feed = RuleFeed.of(sink(), RuleType.FLOW, "store", RuleFormat.JSON);
+        feed.offer("{resource:'new',count:1}");
+
+        feed.restore("{resource:'old',count:1}");
+
+        assertThat(rules()).containsExactly(FlowRule.rate("new", 1));
     }
 
     @Test

@@ -39,6 +39,12 @@ public final class RedisStore implements RuleStore {
         return "redis " + settings + " " + key;
     }
 
+    /** A flush, an eviction and a restart without persistence all look like a deletion. */
+    @Override
+    public boolean losesDocuments() {
+        return true;
+    }
+
     @Override
     public @Nullable String read(Runnable changed) {
         if (clients == null) {
@@ -113,11 +119,12 @@ public final class RedisStore implements RuleStore {
             }
             String published = message.getAndSet(null);
             String value = commands.sync().get(key);
-            if (!Objects.equals(value, stored)) {
-                stored = value;
+            boolean keyChanged = !Objects.equals(value, stored);
+            stored = value;
+            if (published != null && !published.isBlank() && (!keyChanged || value == null)) {
+                document = published;
+            } else if (keyChanged || published != null) {
                 document = value;
-            } else if (published != null) {
-                document = published.isBlank() ? value : published;
             }
             return document;
         }

@@ -4,6 +4,8 @@ import com.ctrip.framework.apollo.Config;
 import com.ctrip.framework.apollo.ConfigChangeListener;
 import com.ctrip.framework.apollo.ConfigService;
 import com.ctrip.framework.apollo.build.ApolloInjector;
+import com.ctrip.framework.apollo.core.ConfigConsts;
+import com.ctrip.framework.apollo.core.MetaDomainConsts;
 import com.ctrip.framework.apollo.core.dto.ApolloConfig;
 import com.ctrip.framework.apollo.core.dto.ServiceDTO;
 import com.ctrip.framework.apollo.core.signature.Signature;
@@ -14,6 +16,8 @@ import com.ctrip.framework.apollo.util.ConfigUtil;
 import com.ctrip.framework.apollo.util.http.HttpClient;
 import com.ctrip.framework.apollo.util.http.HttpRequest;
 import com.ctrip.framework.apollo.util.http.HttpResponse;
+import com.ctrip.framework.apollo.util.yaml.YamlParser;
+import com.ctrip.framework.foundation.Foundation;
 import io.sentinel.datasource.remote.RuleStore;
 import io.sentinel.datasource.remote.StoreSettings;
 import java.io.IOException;
@@ -23,9 +27,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
 
 /**
  * A key of an Apollo namespace. The application's Apollo client, of which a JVM has one, supplies the servers, the
@@ -35,6 +46,8 @@ import org.jspecify.annotations.Nullable;
  * again. The document is therefore read from the config service itself.
  */
 public final class ApolloStore implements RuleStore {
+
+    private static final Pattern YAML = Pattern.compile("(?i)\\.ya?ml$");
 
     private final String namespace;
     private final String key;
@@ -60,11 +73,33 @@ public final class ApolloStore implements RuleStore {
         return "apollo " + namespace + " " + key;
     }
 
+    /** The servers and the application are the client's settings, and not part of the location. */
+    @Override
+    public List<String> identity() {
+        ConfigUtil client = ApolloInjector.getInstance(ConfigUtil.class);
+        return Stream.of(
+                        namespace,
+                        key,
+                        client.getAppId(),
+                        client.getCluster(),
+                        client.getDataCenter(),
+                        client.getApolloLabel(),
+                        client.getApolloEnv(),
+                        MetaDomainConsts.getMetaServerAddress(client.getApolloEnv()),
+                        System.getProperty("apollo.config-service"),
+                        Foundation.server().getProperty("apollo.config-service", null),
+                        System.getenv("APOLLO_CONFIG_SERVICE"))
+                .map(part -> Objects.toString(part, ""))
+                .toList();
+    }
+
     @Override
     public @Nullable String read(Runnable changed) throws IOException {
         if (subscription == null) {
-            subscription = new Subscription(ConfigService.getConfig(namespace), event -> changed.run());
+            subscription = new Subscription(
+                    ConfigService.getConfig(namespace), event -> changed.run(), Notifications.of(namespace), changed);
             subscription.config().addChangeListener(subscription.listener(), Set.of(key));
+            subscription.notifications().add(changed);
         }
         List<ServiceDTO> services = new ArrayList<>(
                 ApolloInjector.getInstance(ConfigServiceLocator.class).getConfigServices());
@@ -87,13 +122,13 @@ public final class ApolloStore implements RuleStore {
         throw failure;
     }
 
-    private @Nullable String read(ServiceDTO service) {
+    private @Nullable String read(ServiceDTO service) throws IOException {
         HttpResponse<ApolloConfig> reply =
                 ApolloInjector.getInstance(HttpClient.class).doGet(request(service), ApolloConfig.class);
         if (reply.getStatusCode() != 304) {
             ApolloConfig release = reply.getBody();
             if (release != null && release.getConfigurations() != null) {
-                document = release.getConfigurations().getOrDefault(key, defaultDocument);
+                document = documentIn(release.getConfigurations());
                 releaseKey = release.getReleaseKey();
             } else if (releaseKey != null) {
                 // Told which release we have, a server may send only the differences. Ask for the whole.
@@ -106,6 +141,31 @@ public final class ApolloStore implements RuleStore {
         return document;
     }
 
+    /** A namespace in YAML is served as one text, which the client flattens into keys such as {@code a.b}. */
+    private @Nullable String documentIn(Map<String, String> release) throws IOException {
+        if (!YAML.matcher(namespace).find() || release.containsKey(key)) {
+            return release.getOrDefault(key, defaultDocument);
+        }
+        Properties flat;
+        try {
+            flat = ApolloInjector.getInstance(YamlParser.class)
+                    .yamlToProperties(release.getOrDefault(ConfigConsts.CONFIG_FILE_CONTENT_KEY, ""));
+        } catch (YAMLException e) {
+            // The parser's message quotes the text around the mistake, which may be another key's secret.
+            throw new IOException("the namespace is not valid YAML"
+                    + (e instanceof MarkedYAMLException marked && marked.getProblemMark() != null
+                            ? " at line " + (marked.getProblemMark().getLine() + 1)
+                            : ""));
+        }
+        if (!flat.containsKey(key)
+                && flat.stringPropertyNames().stream()
+                        .anyMatch(name -> name.startsWith(key + "[") || name.startsWith(key + "."))) {
+            throw new IOException("the key holds a YAML list or map, which Apollo splits into many keys; make it one"
+                    + " text by writing | after the key's colon");
+        }
+        return flat.getProperty(key, defaultDocument);
+    }
+
     /** Carries what grey releases are chosen by, so that the rules come from the same release as all else. */
     private HttpRequest request(ServiceDTO service) {
         ConfigUtil identity = ApolloInjector.getInstance(ConfigUtil.class);
@@ -114,6 +174,10 @@ public final class ApolloStore implements RuleStore {
         add(query, "dataCenter", identity.getDataCenter());
         add(query, "ip", identity.getLocalIp());
         add(query, "label", identity.getApolloLabel());
+        add(
+                query,
+                "messages",
+                subscription == null ? null : subscription.notifications().messages());
         String url = service.getHomepageUrl().replaceFirst("/+$", "") + "/configs/" + encoded(identity.getAppId()) + "/"
                 + encoded(identity.getCluster()) + "/" + encoded(namespace) + query;
         HttpRequest request = new HttpRequest(url);
@@ -150,8 +214,10 @@ public final class ApolloStore implements RuleStore {
     public void close() {
         if (subscription != null) {
             subscription.config().removeChangeListener(subscription.listener());
+            subscription.notifications().remove(subscription.changed());
         }
     }
 
-    private record Subscription(Config config, ConfigChangeListener listener) {}
+    private record Subscription(
+            Config config, ConfigChangeListener listener, Notifications notifications, Runnable changed) {}
 }

@@ -120,7 +120,9 @@ public final class EtcdStore implements RuleStore {
         if (reply.status() != 200 || !body.has("header")) {
             String advice = switch (reply.status()) {
                 case 400, 401, 403, 412 ->
-                    "check the user, the password, the user's roles and that authentication is on";
+                    reply.body().contains("CommonName")
+                            ? "etcd's JSON gateway refuses a client certificate that has a common name (CN) while authentication is on; use a certificate without one"
+                            : "check the user, the password, the user's roles and that authentication is on";
                 case 200, 404 -> "check that the endpoint is etcd 3.4 or later, with its JSON gateway on";
                 default -> "etcd is not serving";
             };

@@ -4,6 +4,7 @@ import io.sentinel.datasource.Converter;
 import io.sentinel.datasource.RuleFeed;
 import io.sentinel.datasource.RuleFormat;
 import io.sentinel.datasource.internal.Poller;
+import io.sentinel.datasource.internal.Settling;
 import io.sentinel.datasource.internal.Started;
 import io.sentinel.datasource.internal.WatchedFile;
 import io.sentinel.rule.InvalidRulesException;
@@ -19,8 +20,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of one type in a file, loaded again whenever its content changes. While the file is faulty, missing or
- * empty, the last good rules stay and the source's status says why.
+ * The rules of one type in a file, loaded again once its content has changed and then stopped changing. While the
+ * file is faulty, missing or empty, the last good rules stay and the source's status says why. Only an empty list
+ * clears them.
  *
  * <pre>{@code
  * sentinel.rules().attach(FileRuleSource.builder(RuleType.FLOW, "config/flow.yml").build());
@@ -67,29 +69,33 @@ public final class FileRuleSource implements RuleSource {
      */
     @Override
     public void start(Sink sink) {
-        RuleFeed feed = RuleFeed.of(sink, type, location, format, converter);
+        RuleFeed feed = RuleFeed.of(sink, type, location, format, converter).onlyEmptyListClears();
+        Settling settling =
+                converter == null ? Settling.of(format, refreshInterval) : Settling.ofName(location, refreshInterval);
         try {
-            WatchedFile file = WatchedFile.at(location, classLoader, charset);
+            WatchedFile file = WatchedFile.at(location, classLoader, charset, settling);
+            file.awaitWriter();
             try {
                 feed.require(file.read());
             } catch (WatchedFile.EmptyFileException e) {
                 sink.failed(describe(e));
             }
             if (file.canChange()) {
-                watch(file, feed, sink);
+                watch(file, settling, feed, sink);
             }
         } catch (IOException e) {
             throw new InvalidRulesException(List.of(describe(e)));
         }
     }
 
-    private void watch(WatchedFile file, RuleFeed feed, Sink sink) {
+    private void watch(WatchedFile file, Settling settling, RuleFeed feed, Sink sink) {
         Poller.Task reload = () -> {
             if (file.hasChanged()) {
                 feed.require(file.read());
             }
         };
-        Poller started = new Poller(owner.name(), refreshInterval, reload, failure -> sink.failed(describe(failure)));
+        Poller started = new Poller(
+                owner.name(), refreshInterval, settling::isUnderWay, reload, failure -> sink.failed(describe(failure)));
         started.start();
         poller.hold(started);
     }

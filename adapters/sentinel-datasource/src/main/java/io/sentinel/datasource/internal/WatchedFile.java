@@ -28,30 +28,36 @@ public final class WatchedFile {
     private static final String FILE = "file:";
     private static final String UNREADABLE = "";
 
-    /** How long new content must stay the same. Half a YAML file is often valid, so a writer gets time to finish. */
-    private static final long SETTLE_MS = 50;
-
     private final String label;
     private final Charset charset;
     private final Opener opener;
-    private final boolean canChange;
+
+    /** Null for a resource inside an archive. */
+    private final @Nullable Path path;
+
+    private final Settling settling;
 
     /** The digest of what was last read; null while a read is due. */
     private volatile @Nullable String known;
 
-    private WatchedFile(String label, Charset charset, Opener opener, boolean canChange) {
+    /** The digest of the content that has settled, which the read that is due must find. */
+    private volatile @Nullable String settled;
+
+    private WatchedFile(String label, Charset charset, Opener opener, @Nullable Path path, Settling settling) {
         this.label = label;
         this.charset = charset;
         this.opener = opener;
-        this.canChange = canChange;
+        this.path = path;
+        this.settling = settling;
     }
 
-    public static WatchedFile at(Path path, Charset charset) {
-        return new WatchedFile(path.toString(), charset, () -> open(path), true);
+    public static WatchedFile at(Path path, Charset charset, Settling settling) {
+        return new WatchedFile(path.toString(), charset, () -> open(path), path, settling);
     }
 
     /** The location is a path, or one that follows {@code file:} or {@code classpath:}. */
-    public static WatchedFile at(String location, ClassLoader loader, Charset charset) throws IOException {
+    public static WatchedFile at(String location, ClassLoader loader, Charset charset, Settling settling)
+            throws IOException {
         try {
             Path path;
             if (location.startsWith(CLASSPATH)) {
@@ -61,13 +67,13 @@ public final class WatchedFile {
                     throw new IOException(location + ": there is no " + name + " on the class path");
                 }
                 if (!url.getProtocol().equals("file")) {
-                    return new WatchedFile(location, charset, () -> open(url), false);
+                    return new WatchedFile(location, charset, () -> open(url), null, settling);
                 }
                 path = pathOf(url.toString());
             } else {
                 path = location.startsWith(FILE) ? pathOf(location) : Path.of(location);
             }
-            return new WatchedFile(location, charset, () -> open(path), true);
+            return new WatchedFile(location, charset, () -> open(path), path, settling);
         } catch (IllegalArgumentException e) {
             throw new IOException(location + ": this is not a path: " + e.getMessage(), e);
         }
@@ -105,7 +111,14 @@ public final class WatchedFile {
 
     /** False for a resource inside an archive. */
     public boolean canChange() {
-        return canChange;
+        return path != null;
+    }
+
+    /** Before the first read, gives a writer that has only just been at the file time to finish. */
+    public void awaitWriter() {
+        if (path != null) {
+            settling.awaitWriter(path);
+        }
     }
 
     /**
@@ -117,7 +130,12 @@ public final class WatchedFile {
         String text;
         try (InputStream in = opener.open()) {
             byte[] bytes = in.readNBytes(DocumentSize.MAX_BYTES + 1);
-            remember(HexFormat.of().formatHex(sha256().digest(bytes)));
+            String digest = HexFormat.of().formatHex(sha256().digest(bytes));
+            String expected = known == null ? settled : null;
+            if (expected != null && !expected.equals(digest)) {
+                throw new IOException("the file is being written");
+            }
+            remember(digest);
             if (bytes.length > DocumentSize.MAX_BYTES) {
                 throw new IOException(DocumentSize.TOO_LARGE);
             }
@@ -143,23 +161,34 @@ public final class WatchedFile {
         }
     }
 
-    /** Whether to read again. True on every call while the file cannot be opened, so that a read says why. */
+    /**
+     * Whether to read again, as there is new content and it has {@linkplain Settling settled}. True on every call while
+     * the file cannot be opened, so that a read says why.
+     */
     public boolean hasChanged() {
         try {
             String digest = digest();
             if (digest.equals(known)) {
+                settling.reset();
                 return false;
             }
-            Thread.sleep(SETTLE_MS);
+            if (!settling.hasLasted(digest)) {
+                return false;
+            }
+            Thread.sleep(Settling.SHORTEST_MS);
             if (!digest.equals(digest())) {
+                settling.reset();
                 return false;
             }
+            settled = digest;
         } catch (IOException e) {
-            // The read that follows meets the same failure, and reports it.
+            // The read that follows meets the same failure, and reports it. If the file is back by then, it is too new.
+            settled = UNREADABLE;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;
         }
+        settling.reset();
         known = null;
         return true;
     }

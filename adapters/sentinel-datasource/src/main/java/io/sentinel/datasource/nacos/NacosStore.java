@@ -11,7 +11,10 @@ import io.sentinel.datasource.remote.StoreSettings;
 import io.sentinel.rule.RuleFault;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,16 @@ public final class NacosStore implements RuleStore {
     private static final long SETTLING_MS = 200;
     private static final Pattern ENDPOINT = Pattern.compile("(?:http://)?([^/]+?)(?::(\\d{1,5}))?/?");
 
+    /** The client gives up on connecting for its login after this long, and then asks without a token. */
+    private static final long LOGIN_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /**
+     * Makes every client ask for the empty namespace, which all servers take for the default one. A 3.x client replaces
+     * a blank namespace with {@code public}, which a 2.x server does not know, or knows only when queried. It tests for
+     * white space and then trims, so a control character passes the test and is trimmed away.
+     */
+    private static final String DEFAULT_NAMESPACE = "\u0001";
+
     private final Properties settings = new Properties();
     private final String group;
     private final String dataId;
@@ -42,7 +55,8 @@ public final class NacosStore implements RuleStore {
     }
 
     /**
-     * @param settings the Nacos client's own. An {@code endpoint}, which may have a port, beats {@code serverAddr}.
+     * @param settings the Nacos client's own. An {@code endpoint}, which may have a port, beats {@code serverAddr}. The
+     *     {@code namespace} {@code public} is the default one, as the console calls it.
      * @param group blank for {@code DEFAULT_GROUP}
      */
     public NacosStore(Properties settings, String group, String dataId) {
@@ -56,6 +70,10 @@ public final class NacosStore implements RuleStore {
                 : useEndpoint(StoreSettings.address("endpoint", endpoint));
         String namespace =
                 this.settings.getProperty(PropertyKeyConst.NAMESPACE, "").strip();
+        if (namespace.isEmpty() || namespace.equals("public")) {
+            namespace = "";
+            this.settings.setProperty(PropertyKeyConst.NAMESPACE, DEFAULT_NAMESPACE);
+        }
         this.location =
                 "nacos " + server + " " + (namespace.isEmpty() ? "" : namespace + "/") + this.group + "/" + this.dataId;
     }
@@ -85,6 +103,14 @@ public final class NacosStore implements RuleStore {
     }
 
     @Override
+    public List<String> identity() {
+        return List.of(
+                location,
+                settings.getProperty(PropertyKeyConst.CONTEXT_PATH, ""),
+                settings.getProperty(PropertyKeyConst.ENDPOINT_CLUSTER_NAME, ""));
+    }
+
+    @Override
     public @Nullable String read(Runnable changed) throws IOException {
         if (listener == null) {
             listener = new AbstractListener() {
@@ -94,14 +120,22 @@ public final class NacosStore implements RuleStore {
                 }
             };
         }
+        ClientLogs.hideSecrets();
+        boolean slowLogin = false;
         try {
             if (client == null) {
+                long began = System.nanoTime();
                 client = ConfigFactory.createConfigService(settings);
+                slowLogin = settings.containsKey(PropertyKeyConst.USERNAME)
+                        && System.nanoTime() - began > LOGIN_PATIENCE_NANOS;
             }
             return client.getConfigAndSignListener(dataId, group, TIMEOUT_MS, listener);
         } catch (NacosException e) {
             throw switch (e.getErrCode()) {
-                case NacosException.NO_RIGHT -> new IOException("access is denied; check the credentials", e);
+                case NacosException.NO_RIGHT ->
+                    new IOException(
+                            "access is denied; check the credentials",
+                            slowLogin ? new TimeoutException("the login may have timed out, and is repeated") : e);
                 case NacosException.CLIENT_DISCONNECT ->
                     new IOException("no connection; the client uses the server's port plus 1000");
                 default -> new IOException("the request failed", e);
@@ -113,6 +147,11 @@ public final class NacosStore implements RuleStore {
     @Override
     public @Nullable String cachedCopy() throws NacosException {
         return client == null ? null : client.getConfig(dataId, group, TIMEOUT_MS);
+    }
+
+    @Override
+    public boolean prefersCachedCopy() {
+        return true;
     }
 
     @Override
@@ -136,5 +175,6 @@ public final class NacosStore implements RuleStore {
             Thread.currentThread().interrupt();
         }
         client.shutDown();
+        ListenerThreads.end(client);
     }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ final class Follower {
 
     private static final long LONGEST_GAP_MS = 1000;
     private static final long PATIENCE_MS = 5000;
+    private static final int DEEPEST_CAUSE = 20;
 
     private final RuleStore store;
     private final long intervalMs;
@@ -43,6 +45,7 @@ final class Follower {
     /** Guarded by this. Only a read is interrupted: not a delivery to the application, nor the store's closing. */
     private boolean reading;
 
+    private boolean hasTried;
     private boolean upToDate;
     private @Nullable String delivered;
 
@@ -57,11 +60,11 @@ final class Follower {
         thread.start();
     }
 
-    /** Returns when the first read has succeeded or failed, or the time is up. */
+    /** Returns when a read has succeeded, the store has refused the first one, or the time is up. */
     void awaitFirstRead(Duration limit) {
         try {
             if (!firstRead.await(limit.toMillis(), TimeUnit.MILLISECONDS)) {
-                LOG.log(Level.DEBUG, () -> store.location() + " is still being read");
+                LOG.log(Level.WARNING, store.location() + " has not answered yet, and start-up goes on without it");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -92,8 +95,12 @@ final class Follower {
         while (isOpen()) {
             hints.drainPermits();
             Result result = refresh();
-            firstRead.countDown();
-            if (result == Result.FAILED) {
+            // Only the first failure tells: a client that is connecting again after a time-out fails at once.
+            if (!result.failed() || (result == Result.REFUSED && !hasTried)) {
+                firstRead.countDown();
+            }
+            hasTried = true;
+            if (result.failed()) {
                 // The jitter keeps a fleet from falling on a store together when it comes back.
                 pause(Math.min(intervalMs, ThreadLocalRandom.current().nextLong(retryMs / 2, retryMs)));
                 retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
@@ -127,13 +134,13 @@ final class Follower {
         } catch (Throwable failure) {
             // The next document is delivered even if it is the same, as that is what ends the reported problem.
             upToDate = false;
-            if (firstRead.getCount() > 0) {
+            if (!hasTried && receiver.wantsCachedCopy()) {
                 deliverCachedCopy();
             }
             if (isOpen()) {
                 receiver.failed(store.location() + " cannot be read: " + describe(failure));
             }
-            return Result.FAILED;
+            return isTimeout(failure) ? Result.TIMED_OUT : Result.REFUSED;
         }
     }
 
@@ -141,19 +148,26 @@ final class Follower {
         try {
             String copy = interruptibly(store::cachedCopy);
             if (copy != null) {
-                receiver.accept(copy);
+                receiver.acceptCachedCopy(copy);
             }
         } catch (Throwable e) {
             LOG.log(Level.DEBUG, "The cached copy of " + store.location() + " cannot be used", e);
         }
     }
 
+    /** By name, because each client has a class of its own for it. */
+    private static boolean isTimeout(Throwable failure) {
+        return causes(failure)
+                .anyMatch(cause -> cause.getClass().getSimpleName().contains("Timeout"));
+    }
+
+    private static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
+    }
+
     /** The outermost message says what was tried, and the innermost why it failed. */
     private static String describe(Throwable failure) {
-        Throwable root = failure;
-        for (int depth = 0; root.getCause() != null && depth < 20; depth++) {
-            root = root.getCause();
-        }
+        Throwable root = causes(failure).reduce(failure, (effect, cause) -> cause);
         String outer = failure instanceof Exception && failure.getMessage() != null
                 ? failure.getMessage()
                 : failure.toString();
@@ -220,6 +234,10 @@ final class Follower {
         /** A document that differs from the last, or follows a failure. Null if there is none. */
         void accept(@Nullable String document) throws Exception;
 
+        boolean wantsCachedCopy();
+
+        void acceptCachedCopy(String document);
+
         void failed(String problem);
     }
 
@@ -231,6 +249,11 @@ final class Follower {
     private enum Result {
         CHANGED,
         SAME,
-        FAILED
+        REFUSED,
+        TIMED_OUT;
+
+        boolean failed() {
+            return this == REFUSED || this == TIMED_OUT;
+        }
     }
 }

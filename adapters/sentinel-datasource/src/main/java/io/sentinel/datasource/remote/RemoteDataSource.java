@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a store for a rule manager's {@code register2Property}. While the store is down or the converter throws, the
- * value stays. A deleted or empty document makes it null, which clears the rules. New code uses
- * {@link RemoteRuleSource}, which also reports its health.
+ * value stays. A deleted or empty document makes it null, which clears the rules, unless the store
+ * {@linkplain RuleStore#losesDocuments loses documents}. New code uses {@link RemoteRuleSource}, which also reports its
+ * health and keeps a last good copy.
  *
  * @param <T> the value, usually a list of rules
  */
@@ -19,10 +20,10 @@ public class RemoteDataSource<T> extends AbstractDataSource<String, T> {
 
     private final Follower follower;
 
-    /** Waits up to 2 seconds for the first value. */
+    /** Waits up to 10 seconds for the first value. */
     public RemoteDataSource(RuleStore store, Converter<String, T> parser) {
         super(parser);
-        follower = new Follower(store.location(), store, store.refreshInterval(), new Delivery(store.location()));
+        follower = new Follower(store.location(), store, store.refreshInterval(), new Delivery(store));
         follower.start();
         follower.awaitFirstRead(RemoteRuleSource.DEFAULT_STARTUP_WAIT);
     }
@@ -41,20 +42,36 @@ public class RemoteDataSource<T> extends AbstractDataSource<String, T> {
     private final class Delivery implements Follower.Receiver {
 
         private final String location;
+        private final boolean losesDocuments;
         private String lastProblem = "";
 
-        Delivery(String location) {
-            this.location = location;
+        Delivery(RuleStore store) {
+            this.location = store.location();
+            this.losesDocuments = store.losesDocuments();
         }
 
         @Override
         public void accept(@Nullable String document) {
+            if (losesDocuments && (document == null || document.isBlank())) {
+                failed(location + " does not exist or is empty; write [] for no rules");
+                return;
+            }
             try {
                 property.updateValue(document == null || document.isBlank() ? null : parser.convert(document));
                 lastProblem = "";
             } catch (RuntimeException e) {
                 failed(location + " holds a document that cannot be used: " + e);
             }
+        }
+
+        @Override
+        public boolean wantsCachedCopy() {
+            return true;
+        }
+
+        @Override
+        public void acceptCachedCopy(String document) {
+            accept(document);
         }
 
         @Override

@@ -1,6 +1,8 @@
 package io.sentinel.datasource.remote;
 
 import io.sentinel.datasource.Converter;
+import io.sentinel.datasource.LastGoodCopies;
+import io.sentinel.datasource.LastGoodCopy;
 import io.sentinel.datasource.RuleFeed;
 import io.sentinel.datasource.RuleFormat;
 import io.sentinel.datasource.internal.Poller;
@@ -10,11 +12,14 @@ import io.sentinel.rule.RuleType;
 import io.sentinel.spi.RuleSource;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rules of one type in a remote store. It never fails to start: while the store is down or its document has
- * faults, the last good rules stay and the source's status says why. A deleted or empty document clears them.
+ * faults, the last good rules stay and the source's status says why. A deleted or empty document clears them,
+ * unless the store {@linkplain RuleStore#losesDocuments loses documents}. It starts on the {@linkplain LastGoodCopies
+ * last good copy} from an earlier run, until the store gives it a good document.
  *
  * <pre>{@code
  * RuleStore store = new NacosStore("nacos.internal:8848", "DEFAULT_GROUP", "orders-flow-rules");
@@ -24,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteRuleSource implements RuleSource {
 
     /** How long start-up waits for a store that neither answers nor refuses. */
-    public static final Duration DEFAULT_STARTUP_WAIT = Duration.ofSeconds(2);
+    public static final Duration DEFAULT_STARTUP_WAIT = Duration.ofSeconds(10);
 
     private final RuleType<?> type;
     private final RuleStore store;
@@ -33,6 +38,7 @@ public final class RemoteRuleSource implements RuleSource {
     private final Duration refreshInterval;
     private final Duration startupWait;
     private final @Nullable Converter<String, ?> converter;
+    private volatile @Nullable LastGoodCopies copies;
 
     private final Started<Follower> follower = new Started<>(Follower::close);
 
@@ -44,6 +50,7 @@ public final class RemoteRuleSource implements RuleSource {
         refreshInterval = builder.refreshInterval;
         startupWait = builder.startupWait;
         converter = builder.converter;
+        copies = builder.copies;
     }
 
     /** The source, once started, closes the store. A store serves one source. */
@@ -61,15 +68,31 @@ public final class RemoteRuleSource implements RuleSource {
         return store.location();
     }
 
+    /** For a container that attaches the source: the copies to use, unless the builder was given any. */
+    public void defaultTo(LastGoodCopies containersCopies) {
+        if (copies == null) {
+            copies = containersCopies;
+        }
+    }
+
     @Override
     public void start(Sink sink) {
         Follower started = new Follower(owner.name(), store, refreshInterval, new Delivery(sink));
         started.start();
         follower.hold(started);
-        awaitFirstRead(startupWait);
+        if (!startupWait.isZero()) {
+            awaitFirstRead(startupWait);
+        }
     }
 
-    /** Waits until the first read of a started source has succeeded or failed, but no longer than {@code limit}. */
+    private LastGoodCopy copyFor(String appName) {
+        String[] key = Stream.concat(Stream.of(owner.name()), store.identity().stream())
+                .toArray(String[]::new);
+        return Objects.requireNonNullElseGet(copies, () -> LastGoodCopies.of(appName))
+                .copy(type.key(), key);
+    }
+
+    /** Waits until the store of a started source has answered or refused, but no longer than {@code limit}. */
     public void awaitFirstRead(Duration limit) {
         follower.get().ifPresent(running -> running.awaitFirstRead(limit));
     }
@@ -83,24 +106,46 @@ public final class RemoteRuleSource implements RuleSource {
 
         private final Sink sink;
         private final RuleFeed feed;
+        private final boolean hasCopy;
         private boolean hasExisted;
 
         Delivery(Sink sink) {
             this.sink = sink;
             this.feed = RuleFeed.of(sink, type, location(), format, converter);
+            if (store.losesDocuments()) {
+                feed.onlyEmptyListClears();
+            }
+            this.hasCopy = feed.keepIn(copyFor(sink.appName()));
         }
 
         @Override
         public void accept(@Nullable String document) {
             hasExisted |= document != null;
-            if (document == null || document.isBlank()) {
-                feed.clear();
-            } else {
+            if (document != null && !document.isBlank()) {
                 feed.offer(document);
+                return;
+            }
+            if (!store.losesDocuments()) {
+                feed.clear();
             }
             if (!hasExisted) {
                 // A deletion is meant, but a document that was never there is most often a misspelt name.
                 failed(location() + " does not exist; check its name, or create it with [] for no rules");
+            } else if (store.losesDocuments()) {
+                failed(location() + (document == null ? " no longer exists" : " is empty")
+                        + "; write the rules again, or [] for no rules");
+            }
+        }
+
+        @Override
+        public boolean wantsCachedCopy() {
+            return !hasCopy || store.prefersCachedCopy();
+        }
+
+        @Override
+        public void acceptCachedCopy(String document) {
+            if (!document.isBlank()) {
+                feed.restore(document);
             }
         }
 
@@ -120,6 +165,7 @@ public final class RemoteRuleSource implements RuleSource {
         private Duration refreshInterval;
         private Duration startupWait = DEFAULT_STARTUP_WAIT;
         private @Nullable Converter<String, ?> converter;
+        private @Nullable LastGoodCopies copies;
 
         private Builder(RuleType<?> type, RuleStore store) {
             this.type = Objects.requireNonNull(type, "type");
@@ -153,9 +199,15 @@ public final class RemoteRuleSource implements RuleSource {
             return this;
         }
 
-        /** How long attaching waits for the first read, which then goes on in the background; 2 seconds by default. */
+        /** How long attaching waits for a store that neither answers nor refuses; 10 seconds by default. */
         public Builder startupWait(Duration startupWait) {
             this.startupWait = Objects.requireNonNull(startupWait, "startupWait");
+            return this;
+        }
+
+        /** Where the last good rules are kept. By default, {@linkplain LastGoodCopies#of(String) the JVM's settings} say. */
+        public Builder lastGoodCopies(LastGoodCopies copies) {
+            this.copies = Objects.requireNonNull(copies, "copies");
             return this;
         }
 

@@ -173,6 +173,16 @@ class FileRuleSourceTest {
     }
 
     @Test
+    void aYamlFileOfCommentsAloneKeepsTheRules() throws IOException {
+        Path yaml = Files.writeString(directory.resolve("flow.yml"), "# limits\n- resource: a\n  count: 1\n");
+        attach(Files.setLastModifiedTime(yaml, FileTime.fromMillis(0)));
+
+        Files.writeString(yaml, "# lim");
+
+        awaitProblem("holds no list of rules");
+    }
+
+    @Test
     void theFormatTheCharsetAndAConverterCanBeGiven() throws IOException {
         Charset gbk = Charset.forName("GBK");
         Files.writeString(file, "resource: 订单\ncount: 3", gbk);

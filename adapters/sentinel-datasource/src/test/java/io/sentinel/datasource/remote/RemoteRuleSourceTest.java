@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.sentinel.Sentinel;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.RuleType;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +20,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -27,7 +33,10 @@ class RemoteRuleSourceTest {
 
     private static final String RULE = "{\"resource\": \"a\", \"count\": 1}";
 
-    private final Sentinel sentinel = Sentinel.builder().build();
+    private Sentinel sentinel = Sentinel.builder().build();
+
+    @TempDir
+    Path home;
 
     @AfterEach
     void close() {
@@ -40,6 +49,9 @@ class RemoteRuleSourceTest {
         volatile Runnable hint;
         volatile String cached;
         volatile boolean closed;
+        String server = "one";
+        boolean losesDocuments;
+        boolean prefersCachedCopy;
 
         Store(Callable<String> answer) {
             this.answer = answer;
@@ -55,6 +67,21 @@ class RemoteRuleSourceTest {
             hint = changed;
             reads.incrementAndGet();
             return answer.call();
+        }
+
+        @Override
+        public List<String> identity() {
+            return List.of(server);
+        }
+
+        @Override
+        public boolean losesDocuments() {
+            return losesDocuments;
+        }
+
+        @Override
+        public boolean prefersCachedCopy() {
+            return prefersCachedCopy;
         }
 
         @Override
@@ -161,6 +188,130 @@ class RemoteRuleSourceTest {
 
         await().until(() -> String.valueOf(problem()).contains("cannot be read"));
         assertThat(rules()).isEmpty();
+    }
+
+    private void restartWith(Store store) {
+        sentinel.close();
+        sentinel = Sentinel.builder().build();
+        sentinel.rules()
+                .attach(source(store)
+                        .lastGoodCopies(LastGoodCopies.in(home, "shop"))
+                        .build());
+    }
+
+    private boolean restored() {
+        return sentinel.rules().sources().get(0).restored();
+    }
+
+    @Test
+    void aRestartDuringAnOutageRunsOnTheLastGoodRulesUntilTheStoreIsBack() {
+        Store first = new Store(() -> RULE);
+        restartWith(first);
+        first.answer = () -> "[{resource: 'b'}]";
+        await().until(() -> problem() != null);
+
+        Store store = new Store(RemoteRuleSourceTest::down);
+        restartWith(store);
+
+        assertThat(rules()).containsExactly(FlowRule.rate("a", 1));
+        assertThat(restored()).isTrue();
+        assertThat(problem()).contains("cannot be read");
+        store.answer = () -> RULE;
+        await().until(() -> problem() == null && !restored());
+    }
+
+    @Test
+    void theCopyBeatsTheValidPartOfAFaultyDocument() {
+        restartWith(new Store(() -> RULE));
+
+        restartWith(new Store(() -> "[{resource: 'b', count: 2}, {resource: 'a'}]"));
+
+        assertThat(rules()).containsExactly(FlowRule.rate("a", 1));
+        assertThat(restored()).isTrue();
+    }
+
+    @Test
+    void theCopyBringsBackNeitherDeletedRulesNorThoseOfAnotherServer() {
+        restartWith(new Store(() -> RULE));
+        Store other = new Store(RemoteRuleSourceTest::down);
+        other.server = "two";
+        restartWith(other);
+        assertThat(rules()).isEmpty();
+
+        restartWith(new Store(() -> null));
+        restartWith(new Store(RemoteRuleSourceTest::down));
+
+        assertThat(rules()).isEmpty();
+    }
+
+    @Test
+    void theCopyHoldsTheRulesAndNothingElseOfTheirDocument() throws IOException {
+        restartWith(new Store(() -> "// password: hunter2\n" + RULE));
+
+        try (Stream<Path> files = Files.walk(home)) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .singleElement()
+                    .satisfies(
+                            file -> assertThat(file).content().contains("\"a\"").doesNotContain("hunter2"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCopyOfAClientBeatsOursOnlyIfTheStoreSaysSo(boolean preferred) {
+        restartWith(new Store(() -> RULE));
+        Store store = new Store(RemoteRuleSourceTest::down);
+        store.cached = "{resource: 'cached', count: 1}";
+        store.prefersCachedCopy = preferred;
+
+        restartWith(store);
+
+        assertThat(rules()).containsExactly(FlowRule.rate(preferred ? "cached" : "a", 1));
+        assertThat(restored()).isTrue();
+    }
+
+    @Test
+    void inAStoreThatLosesDocumentsOnlyAnEmptyListClears() {
+        Store store = new Store(() -> RULE);
+        store.losesDocuments = true;
+        restartWith(store);
+
+        for (String[] lost :
+                new String[][] {{null, "no longer exists"}, {" ", "is empty"}, {"null", "holds no list"}}) {
+            store.answer = () -> lost[0];
+            await().until(() -> String.valueOf(problem()).contains(lost[1]));
+            assertThat(rules()).hasSize(1);
+        }
+        store.answer = () -> null;
+        restartWith(store);
+        assertThat(rules()).hasSize(1);
+
+        store.answer = () -> "[]";
+        await().until(() -> problem() == null && rules().isEmpty());
+    }
+
+    @Test
+    void startUpWaitsForAStoreThatTimesOutAndThenConnectsAgain() {
+        Store store = new Store(null);
+        store.answer = () -> switch (store.reads.get()) {
+            case 1 -> throw new IOException("no answer", new SocketTimeoutException());
+            case 2 -> down();
+            default -> RULE;
+        };
+
+        sentinel.rules()
+                .attach(source(store).refreshInterval(Duration.ofDays(1)).build());
+
+        assertThat(rules()).hasSize(1);
+    }
+
+    @Test
+    void startUpDoesNotWaitForAStoreThatRefuses() {
+        Store store = new Store(RemoteRuleSourceTest::down);
+
+        sentinel.rules().attach(source(store).startupWait(Duration.ofDays(1)).build());
+
+        assertThat(problem()).contains("refused");
     }
 
     @Test

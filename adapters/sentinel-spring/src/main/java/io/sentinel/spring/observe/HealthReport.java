@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The last known state of what the engine depends on; taking it does no I/O. It is never {@code DOWN}: the last good
- * rules stay in force whatever fails, and a restart would lose them.
+ * rules stay in force whatever fails, and a restart would mend nothing.
  *
  * @param status {@code UP} or {@code UNKNOWN}
  */
@@ -28,6 +28,7 @@ public record HealthReport(String status, Map<String, Object> details) {
             String problem = problemOf(source);
             allUp &= problem == null;
             Node state = state(problem == null ? null : settings.scrub(problem))
+                    .with("rules", rulesOf(source))
                     .with("updatedAt", Objects.toString(source.updatedAt(), null));
             if (source.owner().tier() == RuleOwner.Tier.DASHBOARD) {
                 dashboard = state;
@@ -44,7 +45,17 @@ public record HealthReport(String status, Map<String, Object> details) {
                         .toMap());
     }
 
+    private static String rulesOf(Rules.SourceStatus source) {
+        if (source.restored()) {
+            return "last-good-copy";
+        }
+        return source.updatedAt() == null ? "none" : "source";
+    }
+
     private static @Nullable String problemOf(Rules.SourceStatus source) {
+        if (source.problem() == null && source.restored()) {
+            return "It runs on the last good copy from an earlier run";
+        }
         return source.problem() == null && source.updatedAt() == null
                 ? "It has not delivered any rules yet"
                 : source.problem();

@@ -67,9 +67,9 @@ class ConfigServerIT {
     @Test
     void rulesFollowARefreshAndAFaultyOneKeepsThem() throws IOException {
         commit("""
-                limit: 1
+                shop.limit: 1
                 spring.cloud.sentinel.rules:
-                  flow: [{resource: a, count: "${limit}"}, {resource: b, count: 2}]
+                  flow: [{resource: a, count: "${shop.limit}"}, {resource: b, count: 2}]
                   system: [{qps: 100}]
                 """);
         try (ConfigurableApplicationContext server = application(Server.class)
@@ -92,7 +92,7 @@ class ConfigServerIT {
             assertThat(rules.inForce(RuleType.FLOW)).containsExactly(FlowRule.rate("a", 1), FlowRule.rate("b", 2));
             assertThat(rules.inForce(RuleType.SYSTEM)).hasSize(1);
 
-            commit("{limit: 7, spring.cloud.sentinel.rules.flow: [{resource: a, count: '${limit}'}]}");
+            commit("{shop.limit: 7, spring.cloud.sentinel.rules.flow: [{resource: a, count: '${shop.limit}'}]}");
             refresher.refresh();
             assertThat(rules.inForce(RuleType.FLOW)).containsExactly(FlowRule.rate("a", 7));
             assertThat(rules.inForce(RuleType.SYSTEM)).isEmpty();

@@ -25,16 +25,24 @@ class EtcdIT extends SourceContract {
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private int port;
+    private String mutualTls;
+    private SelfSigned certificate;
     private String token = "";
 
     @Override
     Link startServer() throws Exception {
         port = ServerProcess.freePort();
         String clients = "http://127.0.0.1:" + port;
+        mutualTls = "https://127.0.0.1:" + ServerProcess.freePort();
+        certificate = new SelfSigned(directory, "orders", "ip:127.0.0.1");
         String peers = "http://127.0.0.1:" + ServerProcess.freePort();
         ProcessBuilder command = new ProcessBuilder(
                 "etcd",
-                "--listen-client-urls=" + clients,
+                "--listen-client-urls=" + clients + "," + mutualTls,
+                "--client-cert-auth",
+                "--cert-file=" + certificate.certificatePem(),
+                "--key-file=" + certificate.keyPem(),
+                "--trusted-ca-file=" + certificate.certificatePem(),
                 "--advertise-client-urls=" + clients,
                 "--listen-peer-urls=" + peers,
                 "--initial-advertise-peer-urls=" + peers,
@@ -135,6 +143,18 @@ class EtcdIT extends SourceContract {
 
             assertThat(store.read(() -> {})).isEqualTo(document("first"));
         }
+    }
+
+    @Test
+    void aClientCertificateWithACommonNameIsNamedAsTheCause() throws Exception {
+        attach(
+                builder()
+                        .endpoints(List.of(mutualTls))
+                        .sslContext(certificate.context())
+                        .build(),
+                NEVER);
+
+        awaitProblem("refuses a client certificate that has a common name");
     }
 
     @Test

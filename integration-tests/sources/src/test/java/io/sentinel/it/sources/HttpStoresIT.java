@@ -1,6 +1,5 @@
 package io.sentinel.it.sources;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -8,14 +7,10 @@ import com.sun.net.httpserver.HttpsServer;
 import io.sentinel.datasource.consul.ConsulStore;
 import io.sentinel.datasource.etcd.EtcdStore;
 import io.sentinel.datasource.remote.RuleStore;
-import java.io.File;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.util.List;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,7 +55,7 @@ class HttpStoresIT {
 
     @Test
     void theAuthorityNamesTheCertificateOfAnIpAddress(@TempDir Path directory) throws Exception {
-        SSLContext tls = selfSigned(directory, "etcd.test");
+        SSLContext tls = new SelfSigned(directory, "etcd.test", "dns:etcd.test").context();
         HttpsServer unbound = HttpsServer.create();
         unbound.setHttpsConfigurator(new HttpsConfigurator(tls));
         String answer = "{\"header\": {}, \"kvs\": [{\"value\": \"W10=\"}]}";
@@ -77,34 +72,5 @@ class HttpStoresIT {
                 SourceContract.eventually().ignoreExceptions().until(() -> "[]".equals(named.read(() -> {})));
             }
         }
-    }
-
-    private static SSLContext selfSigned(Path directory, String name) throws Exception {
-        File file = directory.resolve("keys.p12").toFile();
-        String keytool =
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        Process made = new ProcessBuilder(
-                        keytool,
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=" + name,
-                        "-ext",
-                        "san=dns:" + name,
-                        "-storepass",
-                        "changeit",
-                        "-keystore",
-                        file.getPath())
-                .start();
-        assertThat(made.waitFor()).isZero();
-        KeyStore store = KeyStore.getInstance(file, "changeit".toCharArray());
-        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-        keys.init(store, "changeit".toCharArray());
-        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-        trust.init(store);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-        return context;
     }
 }

@@ -1,7 +1,11 @@
 package io.sentinel.it.sources;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
 import com.sun.net.httpserver.HttpExchange;
 import io.sentinel.datasource.RuleCodec;
 import io.sentinel.datasource.RuleFormat;
@@ -17,16 +21,26 @@ import java.io.IOException;
 import java.net.BindException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
-/** The real client against {@link NacosStandIn}, and a stand-in for the login and the address server. */
+/**
+ * The real client against {@link NacosStandIn}, and a stand-in for the login and the address server. The client is the
+ * starter's, and under {@code -Pboot-4} a 3.x one, as Spring Cloud Alibaba brings.
+ */
 class NacosIT extends SourceContract {
 
     private final AtomicInteger serverLists = new AtomicInteger();
@@ -37,7 +51,7 @@ class NacosIT extends SourceContract {
     Link startServer() throws IOException {
         // Left to itself, the client keeps its snapshots and logs, and looks for keys, in the user's home.
         System.setProperty("JM.SNAPSHOT.PATH", directory.toString());
-        System.setProperty("nacos.logging.default.config.enabled", "false");
+        System.setProperty("JM.LOG.PATH", "target/nacos-logs");
         System.setProperty("nacos.use.ram.info.parsing", "false");
         nacos = closedAtTheEnd(new NacosStandIn());
         while (true) {
@@ -110,6 +124,76 @@ class NacosIT extends SourceContract {
     @Override
     String sharedThreads() {
         return "nacos\\.publisher-.*|grpc-(nio|default)-worker-ELG.*";
+    }
+
+    @AfterEach
+    void resetServer() {
+        nacos.version = NacosStandIn.Version.V3_0;
+        nacos.authenticating = true;
+        nacos.mute = false;
+        nacos.greetingDelayMs = 0;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"V2_4, '', false", "V2_4, public, true", "V2_5, '', true", "V2_5, public, false", "V3_0, '', true"})
+    void theDefaultNamespaceIsFollowedOnEveryServer(NacosStandIn.Version version, String namespace, boolean login) {
+        nacos.version = version;
+        nacos.authenticating = login;
+        Properties settings = settings();
+        settings.setProperty("namespace", namespace);
+        if (!login) {
+            settings.keySet().removeAll(List.of("username", "password"));
+        }
+        nacos.publish("", key, document("first"));
+
+        attach(new NacosStore(settings, NacosStandIn.GROUP, key), NEVER);
+
+        awaitRules("first");
+        nacos.staleListeners.set(0);
+        nacos.publish("", key, document("second"));
+        awaitRules("second");
+        if (version == NacosStandIn.Version.V2_5) {
+            // A listener in the wrong namespace is always out of date, and so asks five times a second.
+            eventually().during(Duration.ofSeconds(1)).until(() -> nacos.staleListeners.get() <= 3);
+        }
+    }
+
+    @Test
+    void startUpWaitsForAServerThatIsSlowToConnect() {
+        put(document("awaited"));
+        nacos.greetingDelayMs = 2100;
+
+        application().run(context -> assertThat(resources()).containsExactly("awaited"));
+    }
+
+    @Test
+    void aRequestThatGetsNoAnswerLogsNoSecret() throws Exception {
+        put(document("first"));
+        attach(store(), NEVER);
+        awaitRules("first");
+        List<String> lines = new CopyOnWriteArrayList<>();
+        AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                lines.add(event.getFormattedMessage());
+            }
+        };
+        appender.start();
+        List<Logger> loggers = Stream.of("common.remote.client", "client.config", "client")
+                .map(name -> (Logger) LoggerFactory.getLogger("com.alibaba.nacos." + name))
+                .toList();
+        loggers.forEach(logger -> logger.addAppender(appender));
+        nacos.mute = true;
+
+        try (RuleStore store = store()) {
+            assertThatThrownBy(() -> store.read(() -> {})).isInstanceOf(IOException.class);
+        } finally {
+            loggers.forEach(logger -> logger.detachAppender(appender));
+        }
+
+        assertThat(String.join("\n", lines))
+                .contains("Send request fail")
+                .doesNotContain(NacosStandIn.TOKEN, "password=" + SECRET.charAt(0));
     }
 
     @Test

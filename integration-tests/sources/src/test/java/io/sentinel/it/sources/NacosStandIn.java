@@ -24,12 +24,17 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** The configuration service of Nacos 2 and 3 over gRPC: queries, listening by MD5, and pushes. */
+/**
+ * The configuration service of Nacos 2 and 3 over gRPC: queries, listening by MD5, and pushes. It names the default
+ * namespace as the real server of each {@link Version} does.
+ */
 final class NacosStandIn implements AutoCloseable {
 
     static final String NAMESPACE = "staging";
@@ -42,6 +47,27 @@ final class NacosStandIn implements AutoCloseable {
 
     /** Connections stay up, but queries fail, as they do while the server's storage is down. */
     volatile boolean failing;
+
+    volatile Version version = Version.V3_0;
+    volatile boolean authenticating = true;
+
+    /** Queries get no answer at all. */
+    volatile boolean mute;
+
+    /** How long a new connection waits for its greeting. */
+    volatile long greetingDelayMs;
+
+    /** How often a listener was told that its document is out of date. */
+    final AtomicInteger staleListeners = new AtomicInteger();
+
+    enum Version {
+        /** The default namespace is the empty one, and {@code public} is another. */
+        V2_4,
+        /** The same, except that a query, though not a listener, may call it {@code public}. */
+        V2_5,
+        /** It is {@code public}, and clients may still call it by the empty name. */
+        V3_0
+    }
 
     NacosStandIn() throws IOException {
         PayloadRegistry.init();
@@ -58,19 +84,28 @@ final class NacosStandIn implements AutoCloseable {
     }
 
     /** Null deletes. */
-    synchronized void publish(String dataId, String content) {
-        configurations.compute(List.of(NAMESPACE, GROUP, dataId), (key, old) -> content);
-        Payload notice = GrpcUtils.convert(ConfigChangeNotifyRequest.build(dataId, GROUP, NAMESPACE));
-        clients.forEach(client -> client.onNext(notice));
+    void publish(String dataId, String content) {
+        publish(NAMESPACE, dataId, content);
     }
 
-    private String content(String tenant, String group, String dataId) {
-        return configurations.get(List.of(Objects.toString(tenant, ""), group, dataId));
+    /** As the console does, where the default namespace is the empty one here. */
+    synchronized void publish(String namespace, String dataId, String content) {
+        configurations.compute(List.of(namespace, GROUP, dataId), (key, old) -> content);
+        for (String tenant :
+                namespace.isEmpty() && version == Version.V3_0 ? List.of("", "public") : List.of(namespace)) {
+            Payload notice = GrpcUtils.convert(ConfigChangeNotifyRequest.build(dataId, GROUP, tenant));
+            clients.forEach(client -> client.onNext(notice));
+        }
+    }
+
+    private String content(String tenant, boolean publicIsDefault, String group, String dataId) {
+        String namespace = tenant == null || (publicIsDefault && tenant.equals("public")) ? "" : tenant;
+        return configurations.get(List.of(namespace, group, dataId));
     }
 
     private Response query(ConfigQueryRequest query, String token) {
-        String content = content(query.getTenant(), query.getGroup(), query.getDataId());
-        if (!TOKEN.equals(token)) {
+        String content = content(query.getTenant(), version != Version.V2_4, query.getGroup(), query.getDataId());
+        if (authenticating && !TOKEN.equals(token)) {
             return ConfigQueryResponse.buildFailResponse(ConfigQueryResponse.NO_RIGHT, "user not found");
         } else if (failing) {
             return ConfigQueryResponse.buildFailResponse(500, "storage is down");
@@ -83,8 +118,9 @@ final class NacosStandIn implements AutoCloseable {
     private Response listen(ConfigBatchListenRequest request) {
         ConfigChangeBatchListenResponse changed = new ConfigChangeBatchListenResponse();
         for (ConfigBatchListenRequest.ConfigListenContext known : request.getConfigListenContexts()) {
-            String content = content(known.getTenant(), known.getGroup(), known.getDataId());
+            String content = content(known.getTenant(), version == Version.V3_0, known.getGroup(), known.getDataId());
             if (!(content == null ? "" : MD5Utils.md5Hex(content, "UTF-8")).equals(known.getMd5())) {
+                staleListeners.incrementAndGet();
                 changed.addChangeConfig(known.getDataId(), known.getGroup(), known.getTenant());
             }
         }
@@ -108,8 +144,17 @@ final class NacosStandIn implements AutoCloseable {
             } else if (request instanceof ConfigBatchListenRequest listen) {
                 response = listen(listen);
             }
-            reply.onNext(GrpcUtils.convert(response));
-            reply.onCompleted();
+            Payload answer = GrpcUtils.convert(response);
+            Runnable send = () -> {
+                reply.onNext(answer);
+                reply.onCompleted();
+            };
+            if (request instanceof ServerCheckRequest && greetingDelayMs > 0) {
+                CompletableFuture.delayedExecutor(greetingDelayMs, TimeUnit.MILLISECONDS)
+                        .execute(send);
+            } else if (!(mute && request instanceof ConfigQueryRequest)) {
+                send.run();
+            }
         }
     }
 

@@ -65,6 +65,35 @@ class RedisIT extends SourceContract {
         redis.publish(key + "-changes", "");
     }
 
+    @Override
+    boolean losesDocuments() {
+        return true;
+    }
+
+    @Test
+    void aFlushKeepsTheRulesAndOnlyAnEmptyListClearsThem() {
+        put(document("kept"));
+        attach(store(), OFTEN);
+
+        redis.flushall();
+
+        awaitProblem(key + " no longer exists");
+        assertThat(resources()).containsExactly("kept");
+        put("[]");
+        awaitRules();
+    }
+
+    @Test
+    void anEmptyListThatIsPublishedWithADeletionClears() {
+        put(document("first"));
+        attach(store(), NEVER);
+
+        redis.del(key);
+        redis.publish(key + "-changes", "[]");
+
+        awaitRules();
+    }
+
     @Test
     void aPublishedDocumentHoldsUntilTheKeyChanges() throws Exception {
         put(document("stored"));

@@ -11,6 +11,8 @@ import io.sentinel.datasource.remote.RuleStore;
 import io.sentinel.it.servers.Link;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.RuleType;
+import io.sentinel.spring.observe.HealthReport;
+import io.sentinel.spring.observe.SourceSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.core.ConditionFactory;
@@ -68,6 +71,10 @@ abstract class SourceContract {
     abstract void put(String document) throws Exception;
 
     abstract void delete() throws Exception;
+
+    boolean losesDocuments() {
+        return false;
+    }
 
     /** The names of threads that the client keeps for the whole JVM. */
     String sharedThreads() {
@@ -156,31 +163,69 @@ abstract class SourceContract {
     }
 
     @Test
-    void deletionClears() throws Exception {
+    void deletionClearsUnlessTheStoreLosesDocuments() throws Exception {
         put(document("first"));
         attach(store(), NEVER);
 
         delete();
 
-        awaitRules();
+        if (losesDocuments()) {
+            awaitProblem("no longer exists");
+            assertThat(resources()).containsExactly("first");
+        } else {
+            awaitRules();
+        }
     }
 
     @Test
     void propertiesDescribeTheSameStore() throws Exception {
         put(document("bound"));
+
+        application().run(context -> {
+            assertThat(context).hasNotFailed();
+            awaitRules("bound");
+        });
+    }
+
+    ApplicationContextRunner application() {
         List<String> keys = new ArrayList<>(properties());
         keys.add(keys.get(0).replaceFirst("\\..*", ".rule-type=flow"));
-
-        new ApplicationContextRunner()
+        return new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(SentinelAutoConfiguration.class))
                 .withBean(Sentinel.class, () -> sentinel)
                 .withPropertyValues(keys.stream()
                         .map(each -> "spring.cloud.sentinel.datasource.ds." + each)
-                        .toArray(String[]::new))
-                .run(context -> {
-                    assertThat(context).hasNotFailed();
-                    awaitRules("bound");
-                });
+                        .toArray(String[]::new));
+    }
+
+    @Test
+    @Order(WITH_OUTAGE)
+    void aRestartWhileTheStoreIsDownRunsOnTheLastGoodCopyAndHealthSaysSo() throws Exception {
+        put(document("kept"));
+        Path copies = directory.resolve("last-good");
+        ApplicationContextRunner application = application()
+                .withPropertyValues(
+                        "spring.cloud.sentinel.last-good.enabled=true",
+                        "spring.cloud.sentinel.last-good.dir=" + copies);
+        application.run(context -> {
+            awaitRules("kept");
+            assertThat(health()).contains("rules=source");
+        });
+        link.cut();
+        sentinel = Sentinel.builder().build();
+
+        application.run(context -> {
+            assertThat(resources()).containsExactly("kept");
+            assertThat(health()).contains("rules=last-good-copy", "status=UNKNOWN");
+        });
+        assertThat(copies).isNotEmptyDirectory();
+    }
+
+    private String health() {
+        return HealthReport.of(sentinel, new SourceSettings(Map.of()))
+                .details()
+                .get("dataSource")
+                .toString();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.sentinel.autoconfigure.rules;
 
 import io.sentinel.datasource.Converter;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.datasource.RuleFormat;
 import io.sentinel.datasource.remote.RemoteRuleSource;
 import io.sentinel.rule.RuleFault;
@@ -58,7 +59,19 @@ public final class DataSources {
                 create(name, kind, kind.keys.apply(entry), faults).ifPresent(sources::add);
             }
         });
+        shareCopies(sources);
         return sources;
+    }
+
+    /** The application's own remote sources follow {@code last-good.*} too. */
+    private void shareCopies(List<RuleSource> sources) {
+        beans.getBeanProvider(LastGoodCopies.class)
+                .ifAvailable(copies -> Stream.concat(sources.stream(), beans.getBeanProvider(RuleSource.class).stream())
+                        .forEach(source -> {
+                            if (source instanceof RemoteRuleSource remote) {
+                                remote.defaultTo(copies);
+                            }
+                        }));
     }
 
     private Optional<RuleSource> create(
@@ -79,7 +92,7 @@ public final class DataSources {
         }
     }
 
-    /** Gives the remote ones among these started sources, all together, a moment to deliver their first rules. */
+    /** Gives the remote ones among these started sources, all together, time to deliver their first rules. */
     public static void awaitFirstReads(List<RuleSource> sources) {
         long deadline = System.nanoTime() + RemoteRuleSource.DEFAULT_STARTUP_WAIT.toNanos();
         for (RuleSource source : sources) {
