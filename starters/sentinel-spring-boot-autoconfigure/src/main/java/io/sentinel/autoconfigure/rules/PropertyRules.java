@@ -65,9 +65,7 @@ public final class PropertyRules {
         source.stream().filter(PREFIX::isAncestorOf).forEach(name -> {
             ConfigurationProperty property = source.getConfigurationProperty(name);
             if (property != null) {
-                tree.put(
-                        name.subName(PREFIX.getNumberOfElements()),
-                        placeholders.resolvePlaceholders(property.getValue()));
+                tree.put(name, PREFIX.getNumberOfElements(), placeholders.resolvePlaceholders(property.getValue()));
             }
         });
         tree.unknownTypes()

@@ -30,9 +30,13 @@ final class RuleTree {
     private final Map<RuleType<?>, Object> documents = new LinkedHashMap<>();
     private final Set<String> unknownTypes = new LinkedHashSet<>();
 
-    /** @param key what follows {@code rules.} */
-    void put(ConfigurationPropertyName key, @Nullable Object value) {
-        List<String> path = levelsOf(key);
+    /**
+     * The key is not cut with {@code subName}, which on Spring Boot 3.2 gives the wrong elements of a variable's name.
+     *
+     * @param from the index of the element that follows {@code rules.}
+     */
+    void put(ConfigurationPropertyName key, int from, @Nullable Object value) {
+        List<String> path = levelsOf(key, from);
         RuleType<?> type = TYPES.get(uniform(path.get(0)));
         if (type == null) {
             unknownTypes.add(path.get(0));
@@ -54,10 +58,10 @@ final class RuleTree {
         return unknownTypes;
     }
 
-    private static List<String> levelsOf(ConfigurationPropertyName key) {
+    private static List<String> levelsOf(ConfigurationPropertyName key, int from) {
         List<String> levels = new ArrayList<>();
         boolean open = false;
-        for (int i = 0; i < key.getNumberOfElements(); i++) {
+        for (int i = from; i < key.getNumberOfElements(); i++) {
             String word = key.getElement(i, Form.ORIGINAL);
             String level = open && !isIndex(word) ? levels.remove(levels.size() - 1) + "-" + word : word;
             levels.add(level);
