@@ -12,6 +12,7 @@ import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.manager.FlowRuleManager;
 import io.sentinel.metric.MetricLine;
+import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayFlowRule;
@@ -234,6 +235,39 @@ class ExtensionsTest {
         assertThat(call).isCompletedExceptionally();
         slow.complete(new PermitStore.Granted(recording("late")));
         assertThat(EVENTS).containsExactly("late cancelled");
+    }
+
+    @Test
+    void aStoreSetsEachRulesDeadlineAndHasTheLastWordOnWhatTheShareAdmits() {
+        CompletableFuture<PermitStore.Answer> slow = new CompletableFuture<>();
+        engine.extensions().setPermitStore(new PermitStore() {
+            @Override
+            public CompletionStage<Answer> acquire(SharedLimit limit, Call call) {
+                return call.resource().equals("open") ? slow : new CompletableFuture<>();
+            }
+
+            @Override
+            public Duration deadline(AbstractRule rule) {
+                return Duration.ofMillis(250);
+            }
+
+            @Override
+            public Answer fallBack(SharedLimit limit, Call call) {
+                return call.resource().equals("open") ? new Granted(recording("debt")) : new Denied(Duration.ZERO);
+            }
+        });
+        engine.rules().load(FlowRule.rate(".*", 5).setClusterMode(true).setRegex(true));
+
+        CompletableFuture<AsyncEntry> open = engine.admit(EntryRequest.of("open"));
+        CompletableFuture<AsyncEntry> spent = engine.admit(EntryRequest.of("spent"));
+        time.advance(Duration.ofMillis(249));
+        assertThat(List.of(open, spent)).noneMatch(CompletableFuture::isDone);
+        time.advance(Duration.ofMillis(1));
+        slow.complete(new PermitStore.Granted(recording("late")));
+        open.join().exit();
+
+        assertThat(spent).isCompletedExceptionally();
+        assertThat(EVENTS).containsExactly("late cancelled", "debt SUCCESS after 0");
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -16,6 +17,7 @@ import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.util.ClassUtils;
 
 /** With Spring Data Redis in the application, limits go to the Redis that its template uses. */
+@ResourceLock("a Spring application, which sets up logging")
 class BootRedisIT extends FleetTest {
 
     private static final String INSTANCES = "sentinel:v1:shop:instances";

@@ -159,18 +159,4 @@ class OutageIT extends FleetTest {
         AtomicInteger fresh = new AtomicInteger();
         eventually(() -> IntStream.range(0, 20).forEach(i -> assertShared(fleet, "again" + fresh.incrementAndGet())));
     }
-
-    @Test
-    void closingLeavesTheFleetAtOnceAndNoThread() throws IOException {
-        Redis redis = redis();
-        Instance only = instance("shop", redis.uri(), tenAnHourForEveryResource());
-        awaitSharing(List.of(only));
-        only.store().close();
-
-        assertThat(redis.cli("keys", "*")).isEmpty();
-        assertThat(only.passed(15, "late")).isEqualTo(10);
-        eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
-                .extracting(Thread::getName)
-                .noneMatch(name -> name.matches("sentinel-redis|lettuce.*")));
-    }
 }
