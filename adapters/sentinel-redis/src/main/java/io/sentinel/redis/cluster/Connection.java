@@ -4,11 +4,12 @@ import io.lettuce.core.RedisException;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -17,12 +18,14 @@ import java.util.function.Supplier;
  */
 final class Connection {
 
+    private static final long LAST_REPLIES_MILLIS = 500;
+
     private final StatefulConnection<String, String> channel;
     private final RedisScriptingAsyncCommands<String, String> commands;
     private final List<StatefulRedisConnection<String, String>> clusterNodes;
 
-    /** When each was sent, oldest first. It is its own lock, and the two fields below mirror it for readers. */
-    private final Map<CompletableFuture<?>, Long> unanswered = new LinkedHashMap<>();
+    /** Oldest first. It is its own lock, and the two fields below mirror it for readers. */
+    private final Set<Sent> unanswered = new LinkedHashSet<>();
 
     private volatile int backlog;
     private volatile long oldestSentAt;
@@ -53,9 +56,9 @@ final class Connection {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback completes the reply.
     private <T> CompletableFuture<T> track(Supplier<CompletionStage<T>> command) {
         CompletableFuture<T> reply = new CompletableFuture<>();
-        long sentAt = System.nanoTime();
+        Sent entry = new Sent(reply, System.nanoTime());
         synchronized (unanswered) {
-            unanswered.put(reply, sentAt);
+            unanswered.add(entry);
             mirror();
         }
         CompletionStage<T> sent;
@@ -65,9 +68,9 @@ final class Connection {
             sent = CompletableFuture.failedStage(e);
         }
         sent.whenComplete((result, fault) -> {
-            roundTripNanos = System.nanoTime() - sentAt;
+            roundTripNanos = System.nanoTime() - entry.at();
             synchronized (unanswered) {
-                unanswered.remove(reply);
+                unanswered.remove(entry);
                 mirror();
             }
             if (fault == null) {
@@ -81,7 +84,7 @@ final class Connection {
 
     private void mirror() {
         if (!unanswered.isEmpty()) {
-            oldestSentAt = unanswered.values().iterator().next();
+            oldestSentAt = unanswered.iterator().next().at();
         }
         backlog = unanswered.size();
     }
@@ -101,13 +104,23 @@ final class Connection {
         return Math.max(roundTripNanos, silenceNanos(now));
     }
 
-    /** Blocks. Commands that still await their reply fail. */
+    /** Blocks. Replies that are on their way get a moment to arrive, and the commands of the others fail. */
     void close() {
+        CompletableFuture.allOf(awaitedReplies())
+                .orTimeout(LAST_REPLIES_MILLIS, TimeUnit.MILLISECONDS)
+                .handle((arrived, lost) -> true)
+                .join();
         channel.close();
-        List<CompletableFuture<?>> lost;
-        synchronized (unanswered) {
-            lost = List.copyOf(unanswered.keySet());
+        for (CompletableFuture<?> reply : awaitedReplies()) {
+            reply.completeExceptionally(new RedisException("The connection was closed"));
         }
-        lost.forEach(reply -> reply.completeExceptionally(new RedisException("The connection was closed")));
     }
+
+    private CompletableFuture<?>[] awaitedReplies() {
+        synchronized (unanswered) {
+            return unanswered.stream().map(Sent::reply).toArray(CompletableFuture<?>[]::new);
+        }
+    }
+
+    private record Sent(CompletableFuture<?> reply, long at) {}
 }

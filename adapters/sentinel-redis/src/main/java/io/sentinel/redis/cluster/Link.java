@@ -192,10 +192,10 @@ final class Link implements AutoCloseable {
             return;
         }
         session = fresh;
+        beat(fresh);
         if (old != null) {
             old.connection.close();
         }
-        beat(fresh);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback books the result.
