@@ -30,6 +30,9 @@ final class Binding {
     private final Sentinel sentinel;
     private final MeterRegistry registry;
     private final Selection selection;
+    /** What the resources' meters read. They hold it weakly, and a {@code MeterFilter} may deny any of them. */
+    private final Map<String, ResourceMeters> readings = new HashMap<>();
+
     private final Family resources;
     private final Family breakers;
     private final Family adaptiveLimits;
@@ -40,7 +43,7 @@ final class Binding {
         this.sentinel = sentinel;
         this.registry = registry;
         this.selection = new Selection(sentinel.rules(), maxResources);
-        this.resources = new Family(name -> new ResourceMeters(sentinel, name).register(registry));
+        this.resources = new Family(this::resourceMeters);
         this.breakers = new Family(this::breakerMeters);
         this.adaptiveLimits = new Family(this::adaptiveMeters);
         this.sources = new Family(this::sourceMeters);
@@ -55,11 +58,17 @@ final class Binding {
     private void update() {
         Set<String> chosen = selection.choose(sentinel.statistics().names());
         resources.follow(chosen.stream());
+        readings.keySet().retainAll(chosen);
         breakers.follow(chosen.stream().filter(name -> !sentinel.breakers(name).isEmpty()));
         adaptiveLimits.follow(Stream.concat(Stream.of(Statistics.TOTAL_INBOUND), chosen.stream())
                 .filter(name -> adaptiveStatusOf(name).isPresent()));
         sources.follow(
                 sentinel.rules().sources().stream().map(source -> source.owner().name()));
+    }
+
+    private List<Meter> resourceMeters(String resource) {
+        return readings.computeIfAbsent(resource, name -> new ResourceMeters(sentinel, name))
+                .register(registry);
     }
 
     private List<Meter> breakerMeters(String resource) {

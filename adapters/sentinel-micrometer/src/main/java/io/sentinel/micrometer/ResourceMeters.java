@@ -28,7 +28,7 @@ final class ResourceMeters {
 
     /**
      * Every kind of refusal has its counter from the start, because a rate cannot see the first step of a series that
-     * begins above zero. Function meters hold their object weakly; the gauge keeps it alive for them.
+     * begins above zero. Function meters hold this object weakly, so the caller must keep it.
      */
     List<Meter> register(MeterRegistry registry) {
         Tags tags = Tags.of("resource", resource);

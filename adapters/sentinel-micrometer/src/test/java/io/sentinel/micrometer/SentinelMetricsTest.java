@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
@@ -223,5 +224,20 @@ class SentinelMetricsTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> new SentinelMetrics(sentinel, -1))
                 .withMessageContaining("is -1; use 0 or more");
+    }
+
+    @Test
+    void countersOutliveACollectionWhenTheGaugeIsDenied() {
+        registry.config().meterFilter(MeterFilter.denyNameStartsWith("sentinel.calls.in.flight"));
+        new SentinelMetrics(sentinel).bindTo(registry);
+        call("a");
+        pass(1);
+        System.gc();
+        call("a", "a");
+        pass(1);
+
+        assertThat(value("sentinel.calls.passed", "resource", "a")).isEqualTo(3);
+        assertThat(registry.get("sentinel.calls.duration").functionTimer().count())
+                .isEqualTo(3);
     }
 }
