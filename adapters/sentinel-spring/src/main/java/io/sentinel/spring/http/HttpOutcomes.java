@@ -18,11 +18,15 @@ public final class HttpOutcomes {
 
     /** Never throws, and always ends the entry. A call that was cancelled has no result: end it as ignored instead. */
     public void end(Entry entry, HttpResult result) {
-        Outcome outcome = verdictOn(result);
-        if (outcome == Outcome.FAILURE && result.error() != null) {
-            entry.setError(result.error());
+        Outcome outcome = Outcome.IGNORED;
+        try {
+            outcome = verdictOn(result);
+            if (outcome == Outcome.FAILURE && result.error() != null) {
+                entry.setError(result.error());
+            }
+        } finally {
+            entry.end(outcome);
         }
-        entry.end(outcome);
     }
 
     /** The judge's verdict, or the status's if the judge fails. A refusal further down is ignored. Never throws. */

@@ -54,7 +54,9 @@ public final class HttpRefusals {
         // The handler may already have marked the answer that it meant to give as cacheable.
         headers.put(HttpHeaders.CACHE_CONTROL, "no-store");
         headers.put(HEADER, refusal.getKind().key());
-        long retrySeconds = refusal.getRetryAfter().map(HttpRefusals::roundedUp).orElse(0L);
+        long retrySeconds = isByRate(refusal)
+                ? refusal.getRetryAfter().map(HttpRefusals::roundedUp).orElse(0L)
+                : 0;
         if (retrySeconds > 0) {
             headers.put(HttpHeaders.RETRY_AFTER, Long.toString(retrySeconds));
         }
@@ -63,6 +65,18 @@ public final class HttpRefusals {
         }
         Problem problem = Objects.requireNonNull(problems.get(refusal.getKind()));
         return new HttpRefusal(problem.status(), Collections.unmodifiableMap(headers), problem.json());
+    }
+
+    /**
+     * Some clients sleep for as long as {@code Retry-After} says, and then send the request again. That suits a quota,
+     * but it would turn an open breaker, which is there to fail fast, into a queue of sleeping threads.
+     */
+    private static boolean isByRate(BlockException refusal) {
+        return switch (refusal.getKind()) {
+            // Of these kinds, only the rules that limit a rate know a wait.
+            case FLOW, PARAM_FLOW, SYSTEM -> true;
+            case DEGRADE, AUTHORITY, CUSTOM -> false;
+        };
     }
 
     private static long roundedUp(Duration wait) {

@@ -23,6 +23,7 @@ public final class RouteNames {
     private final boolean withMethod;
     private final boolean withContextPath;
     private final boolean unifyContexts;
+    private final TrailingSlashes slashes = new TrailingSlashes();
     private final CallbackFaults faults =
             new CallbackFaults(UrlCleaner.class, "The route keeps its pattern as its name");
 
@@ -46,7 +47,8 @@ public final class RouteNames {
         if (isActuator(handler)) {
             return null;
         }
-        String route = cleaned(pattern == null ? UNMATCHED : pattern.isEmpty() ? "/" : pattern);
+        String route =
+                cleaned(pattern == null ? UNMATCHED : pattern.isEmpty() ? "/" : slashes.canonical(pattern, handler));
         if (route == null || route.isBlank()) {
             return null;
         }
@@ -100,9 +102,11 @@ public final class RouteNames {
 
     /** Spring answers HEAD by running the GET handler, so under a name of its own it would get round that one's rules. */
     private static String methodName(String method, @Nullable Object handler) {
-        if (method.equals("HEAD") && !isOnlyForHead(handler)) {
-            return "GET";
-        }
+        return method.equals("HEAD") && !isOnlyForHead(handler) ? "GET" : methodName(method);
+    }
+
+    /** The method as a name has it. A client can make up methods, so all but the standard ones are {@code OTHER}. */
+    public static String methodName(String method) {
         return METHODS.contains(method) ? method : "OTHER";
     }
 

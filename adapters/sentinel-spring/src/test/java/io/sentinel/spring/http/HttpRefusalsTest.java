@@ -106,4 +106,12 @@ class HttpRefusalsTest {
                 .allSatisfy(refusal -> assertThat(telling.responseTo(refusal).headers())
                         .doesNotContainKeys("RateLimit", "RateLimit-Policy"));
     }
+
+    @ParameterizedTest
+    @CsvSource({"FLOW, 20", "PARAM_FLOW, 20", "SYSTEM, 20", "DEGRADE,", "AUTHORITY,", "CUSTOM,"})
+    void onlyRateRulesSendRetryAfter(BlockException.Kind kind, String header) {
+        HttpRefusal refusal = plain.responseTo(BlockException.remote(kind, "r", Duration.ofSeconds(20)));
+
+        assertThat(refusal.headers().get("Retry-After")).isEqualTo(header);
+    }
 }
