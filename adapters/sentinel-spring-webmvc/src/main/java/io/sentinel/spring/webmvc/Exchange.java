@@ -13,6 +13,7 @@ import jakarta.servlet.AsyncListener;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +87,10 @@ final class Exchange implements AsyncListener {
                 async.addListener(this);
             }
             call.pending().add(this, async);
+            if (held == null) {
+                // Another thread has just ended it.
+                call.pending().remove(this);
+            }
             return true;
         } catch (IllegalStateException alreadyOver) {
             return false;
@@ -123,6 +128,12 @@ final class Exchange implements AsyncListener {
 
     void noteBody(@Nullable Object body) {
         this.body = body;
+    }
+
+    /** A write to the client has failed, on any thread. */
+    void lose(IOException failure) {
+        note(Mishap.ofContainer(failure));
+        abandon();
     }
 
     /** Ends the entry with no verdict, and without touching the response, which may be another request's by now. */

@@ -1,12 +1,12 @@
 package io.sentinel.spring.webmvc;
 
+import io.sentinel.spring.http.LostConnections;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.web.ErrorResponse;
-import org.springframework.web.util.DisconnectedClientHelper;
 
 /** An exception in a request, and what it means for the status that the request is judged by. */
 record Mishap(Throwable error, Effect effect) {
@@ -30,8 +30,7 @@ record Mishap(Throwable error, Effect effect) {
     /** An exception on its way to the application's handlers. The time-out of a stream is its usual end. */
     static Mishap thrown(Throwable error, boolean committed) {
         // Spring takes any broken pipe for the client's and swallows it, although it may be a database's.
-        boolean hidden = (committed && !(error instanceof ErrorResponse))
-                || DisconnectedClientHelper.isClientDisconnectedException(error);
+        boolean hidden = (committed && !(error instanceof ErrorResponse)) || LostConnections.isOne(error);
         return of(error, hidden ? Effect.HIDDEN : Effect.ANSWERABLE);
     }
 
@@ -54,7 +53,7 @@ record Mishap(Throwable error, Effect effect) {
     }
 
     private static boolean isLostClient(Throwable error) {
-        return DisconnectedClientHelper.isClientDisconnectedException(error)
+        return LostConnections.isOne(error)
                 && Stream.iterate(error, Objects::nonNull, Throwable::getCause)
                         .limit(CAUSES_SEARCHED)
                         .anyMatch(cause -> LOST_CLIENT.contains(cause.getClass().getSimpleName()));

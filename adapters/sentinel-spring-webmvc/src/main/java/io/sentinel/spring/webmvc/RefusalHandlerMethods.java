@@ -1,11 +1,12 @@
 package io.sentinel.spring.webmvc;
 
 import io.sentinel.block.BlockException;
-import java.lang.reflect.Method;
+import io.sentinel.spring.http.RefusalMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -14,7 +15,6 @@ import org.springframework.web.HttpMediaTypeNotAcceptableException;
 import org.springframework.web.context.request.ServletWebRequest;
 import org.springframework.web.method.ControllerAdviceBean;
 import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.method.annotation.ExceptionHandlerMappingInfo;
 import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerMapping;
@@ -58,37 +58,37 @@ final class RefusalHandlerMethods extends ExceptionHandlerExceptionResolver {
     @Override
     protected @Nullable ServletInvocableHandlerMethod getExceptionHandlerMethod(
             @Nullable HandlerMethod route, Exception refusal, ServletWebRequest request) {
+        return find(route, declared -> {
+            RefusalMethod best = RefusalMethod.in(declared, refusal, acceptedBy(request));
+            if (best != null && !best.produces().isEmpty()) {
+                request.getRequest().setAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE, best.produces());
+            }
+            return best;
+        });
+    }
+
+    /** Overrides the method that Spring 6.1 has in place of the one above. */
+    protected @Nullable ServletInvocableHandlerMethod getExceptionHandlerMethod(
+            @Nullable HandlerMethod route, Exception refusal) {
+        return find(route, declared -> RefusalMethod.in(declared, refusal, List.of(MediaType.ALL)));
+    }
+
+    private @Nullable ServletInvocableHandlerMethod find(
+            @Nullable HandlerMethod route, Function<ExceptionHandlerMethodResolver, @Nullable RefusalMethod> select) {
         Class<?> controller = null;
         if (route != null) {
-            Method own = select(
-                    controllers.computeIfAbsent(route.getBeanType(), ExceptionHandlerMethodResolver::new),
-                    refusal,
-                    request);
+            RefusalMethod own =
+                    select.apply(controllers.computeIfAbsent(route.getBeanType(), ExceptionHandlerMethodResolver::new));
             if (own != null) {
-                return new ServletInvocableHandlerMethod(route.getBean(), own);
+                return new ServletInvocableHandlerMethod(route.getBean(), own.method());
             }
             controller = AopUtils.getTargetClass(route.getBean());
         }
         for (Map.Entry<ControllerAdviceBean, ExceptionHandlerMethodResolver> each : advice.entrySet()) {
-            Method shared =
-                    each.getKey().isApplicableToBeanType(controller) ? select(each.getValue(), refusal, request) : null;
+            RefusalMethod shared =
+                    each.getKey().isApplicableToBeanType(controller) ? select.apply(each.getValue()) : null;
             if (shared != null) {
-                return new ServletInvocableHandlerMethod(each.getKey().resolveBean(), shared);
-            }
-        }
-        return null;
-    }
-
-    private @Nullable Method select(
-            ExceptionHandlerMethodResolver methods, Exception refusal, ServletWebRequest request) {
-        for (MediaType accepted : acceptedBy(request)) {
-            ExceptionHandlerMappingInfo best = methods.resolveExceptionMapping(refusal, accepted);
-            if (best != null && best.getExceptionTypes().stream().anyMatch(BlockException.class::isAssignableFrom)) {
-                if (!best.getProducibleTypes().isEmpty()) {
-                    request.getRequest()
-                            .setAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE, best.getProducibleTypes());
-                }
-                return best.getHandlerMethod();
+                return new ServletInvocableHandlerMethod(each.getKey().resolveBean(), shared.method());
             }
         }
         return null;

@@ -15,10 +15,10 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.cors.CorsUtils;
 import org.springframework.web.servlet.HandlerInterceptor;
-import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 import org.springframework.web.util.ServletRequestPathUtils;
 
@@ -73,7 +73,7 @@ public final class RouteGuard {
         String resource = names.resourceOf(
                 request.getMethod(),
                 request.getServletContext().getContextPath(),
-                handler == null ? null : (String) request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE),
+                RoutePatterns.of(request, handler),
                 handler);
         if (resource == null) {
             return;
@@ -86,8 +86,9 @@ public final class RouteGuard {
                 .context(contextOf(request, resource))
                 .parts(new ServletRequestParts(request)));
         exchange.hold(entry, resource, outcomes, pending);
-        WebAsyncUtils.getAsyncManager(request)
-                .registerCallableInterceptor(CallableScope.class, new CallableScope(entry.getAsyncContext()));
+        WebAsyncManager async = WebAsyncUtils.getAsyncManager(request);
+        async.registerCallableInterceptor(CallableScope.class, new CallableScope(entry.getAsyncContext()));
+        async.registerDeferredResultInterceptor(FailedWrites.class, new FailedWrites(exchange));
     }
 
     /**

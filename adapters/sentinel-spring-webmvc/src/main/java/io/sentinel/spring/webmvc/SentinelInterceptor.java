@@ -7,6 +7,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.AsyncHandlerInterceptor;
+import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /**
  * Admits or refuses a request once its route is known. Where no {@link SentinelFilter} runs, as in a MockMvc without
@@ -21,6 +23,17 @@ public final class SentinelInterceptor implements AsyncHandlerInterceptor {
     public SentinelInterceptor(Supplier<RouteGuard> guard, Supplier<RefusalResponder> responder) {
         this.guard = SingletonSupplier.of(guard);
         this.responder = SingletonSupplier.of(responder);
+    }
+
+    /**
+     * For an application that registers this interceptor through a {@code WebMvcConfigurer}, which reaches only MVC's own
+     * handler mappings. Declare the result as a prototype bean. Every mapping then gets one, and it guards those that
+     * this interceptor is not in, such as WebSocket's.
+     *
+     * @param mappings read at the first request
+     */
+    public MappedInterceptor standIn(Iterable<HandlerMapping> mappings) {
+        return new MappedInterceptor(null, new StandInInterceptor(this, mappings));
     }
 
     @Override

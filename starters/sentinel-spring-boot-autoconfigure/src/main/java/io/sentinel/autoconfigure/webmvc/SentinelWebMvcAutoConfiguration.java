@@ -18,6 +18,7 @@ import io.sentinel.spring.webmvc.SentinelFilter;
 import io.sentinel.spring.webmvc.SentinelInterceptor;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -28,10 +29,12 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Scope;
 import org.springframework.core.Ordered;
 import org.springframework.util.StringUtils;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.config.annotation.DelegatingWebMvcConfiguration;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -116,6 +119,15 @@ public class SentinelWebMvcAutoConfiguration {
                 registry.addInterceptor(interceptor).order(properties.filter().order());
             }
         };
+    }
+
+    /** Configurers do not reach the mappings of WebSocket, of libraries or of the application, so there the guard is first. */
+    @Bean
+    @Scope(ConfigurableBeanFactory.SCOPE_PROTOTYPE)
+    @ConditionalOnBean(name = "sentinelOrderedInterceptor")
+    MappedInterceptor sentinelStandInInterceptor(
+            SentinelInterceptor interceptor, ObjectProvider<HandlerMapping> mappings) {
+        return interceptor.standIn(mappings);
     }
 
     /** Every handler mapping finds this by itself and puts it first, however MVC is configured. */
