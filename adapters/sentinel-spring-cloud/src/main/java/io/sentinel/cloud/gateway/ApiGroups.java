@@ -6,6 +6,7 @@ import io.sentinel.rule.ApiDefinition;
 import io.sentinel.rule.ApiPathPredicateItem;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
+import io.sentinel.spi.BoundedRegex;
 import io.sentinel.spi.CallbackFaults;
 import io.sentinel.spi.SentinelListener;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.AntPathMatcher;
 
@@ -73,9 +73,6 @@ final class ApiGroups implements SentinelListener {
     private boolean matches(Predicate<String> item, String path) {
         try {
             return item.test(path);
-        } catch (StackOverflowError e) {
-            // A regex such as (a|b)* recurses once per character. A long path must not be the way round its group.
-            return true;
         } catch (RuntimeException e) {
             faults.report(e);
             return false;
@@ -101,8 +98,7 @@ final class ApiGroups implements SentinelListener {
         return switch (item.match()) {
             case EXACT -> rooted::equals;
             case PREFIX -> ant.isPattern(rooted) ? path -> ant.match(rooted, path) : path -> path.startsWith(rooted);
-            // A decoded line break must not slip past ".*".
-            case REGEX -> Pattern.compile(item.getPattern(), Pattern.DOTALL).asMatchPredicate();
+            case REGEX -> BoundedRegex.of(item.getPattern());
         };
     }
 

@@ -18,6 +18,7 @@ import io.sentinel.spring.webflux.ExchangeGuard;
 import io.sentinel.spring.webflux.ExchangeOrigins;
 import io.sentinel.spring.webflux.ExchangeParts;
 import io.sentinel.spring.webflux.RefusalWriter;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
@@ -37,17 +38,18 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
 
     private static final String CONTEXT_PREFIX = "sentinel_gateway_context$$route$$";
 
-    /** Marks a request that is in, for when it is forwarded to another route. */
-    private static final String ADMITTED = SentinelGatewayFilter.class.getName();
+    /** Holds the context of a request that is in. It is not charged again when it is forwarded to another route. */
+    static final String ADMITTED = SentinelGatewayFilter.class.getName();
 
     private final Sentinel sentinel;
     private final ExchangeGuard guard;
-    private final HttpOutcomes outcomes;
+
     private final ExchangeOrigins origins;
     private final RefusalWriter refusals;
     private final @Nullable BlockRequestHandler fallback;
     private final int order;
     private final ApiGroups groups;
+    private final RemovedKeys removedKeys;
 
     /** {@code fallback} takes the place of the writer's own handler, and gives way to {@link GatewayCallbackManager}'s. */
     public SentinelGatewayFilter(
@@ -58,12 +60,12 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
             @Nullable BlockRequestHandler fallback,
             int order) {
         this.sentinel = sentinel;
-        this.guard = new ExchangeGuard(sentinel, outcomes, ProxiedResponse.ADAPTER);
-        this.outcomes = outcomes;
+        this.guard = ExchangeGuard.forProxy(sentinel, outcomes, "gateway");
         this.origins = origins;
         this.refusals = refusals;
         this.fallback = fallback;
         this.order = order;
+        this.removedKeys = new RemovedKeys(sentinel.rules());
         this.groups = ApiGroups.following(sentinel);
     }
 
@@ -74,13 +76,14 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
         }
         Route route = exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
         String id = StringUtils.hasText(route.getId()) ? route.getId() : RouteNames.UNMATCHED;
-        return guard.guard(exchange, id, requestFor(exchange, id), () -> proxy(exchange, id, chain))
+        return guard.guard(exchange, id, requestFor(exchange, route, id), () -> proxy(exchange, chain))
                 .onErrorResume(BlockException.class, refusal -> answer(exchange, refusal));
     }
 
-    private EntryRequest requestFor(ServerWebExchange exchange, String routeId) {
-        RequestParts parts = partsOf(exchange);
-        String origin = origins.of(exchange, GatewayCallbackManager.originParser);
+    private EntryRequest requestFor(ServerWebExchange exchange, Route route, String routeId) {
+        ServerWebExchange routed = RoutedRequest.viewOf(exchange, route, order);
+        RequestParts parts = partsOf(exchange, routed, routeId);
+        String origin = origins.of(routed, GatewayCallbackManager.originParser);
         EntryRequest request = inbound(routeId, parts).context(Context.of(CONTEXT_PREFIX + routeId, routeId, origin));
         for (String group : groups.matching(exchange.getRequest().getPath())) {
             if (!group.equals(routeId)) {
@@ -97,26 +100,32 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
                 .parts(parts);
     }
 
-    /** Gateway's predicates keep their variables apart from WebFlux's. */
-    private static RequestParts partsOf(ServerWebExchange exchange) {
-        RequestParts shared = new ExchangeParts(exchange);
-        return (part, name) -> part == GatewayParamFlowItem.Part.PATH_VARIABLE
-                ? ServerWebExchangeUtils.getUriTemplateVariables(exchange).get(name)
-                : shared.read(part, name);
+    private RequestParts partsOf(ServerWebExchange sent, ServerWebExchange routed, String routeId) {
+        RequestParts shared = new ExchangeParts(routed);
+        return (part, name) -> {
+            if (part == GatewayParamFlowItem.Part.PATH_VARIABLE) {
+                // Gateway's predicates keep their variables apart from WebFlux's.
+                return ServerWebExchangeUtils.getUriTemplateVariables(sent).get(name);
+            }
+            String value = shared.read(part, name);
+            if (value == null
+                    && part == GatewayParamFlowItem.Part.HEADER
+                    && sent.getRequest().getHeaders().getFirst(name) != null) {
+                removedKeys.note(routeId, name);
+            }
+            return value;
+        };
     }
 
-    private Mono<Void> proxy(ServerWebExchange exchange, String routeId, GatewayFilterChain chain) {
-        exchange.getAttributes().put(ADMITTED, routeId);
+    private static Mono<Void> proxy(ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(subscriber -> {
-            Context context = ReactorContexts.get(subscriber);
-            Entry entry = context == null ? null : context.getCurEntry();
-            if (entry == null) {
-                return chain.filter(exchange);
-            }
-            ProxiedResponse response = new ProxiedResponse(exchange, routeId, entry, outcomes);
-            return chain.filter(exchange.mutate().response(response).build())
-                    .doOnError(BlockException.class, byALaterFilter -> entry.end(Outcome.IGNORED))
-                    .doOnSuccess(done -> response.ignoreIfRefused());
+            Context context = Objects.requireNonNullElse(ReactorContexts.get(subscriber), Context.none());
+            exchange.getAttributes().put(ADMITTED, context);
+            Entry entry = context.getCurEntry();
+            return entry == null
+                    ? chain.filter(exchange)
+                    : chain.filter(exchange)
+                            .doOnError(BlockException.class, byALaterFilter -> entry.end(Outcome.IGNORED));
         });
     }
 

@@ -88,6 +88,14 @@ class ApiGroupsTest {
     }
 
     @Test
+    void aPathThatOverflowsOrStallsARegexIsInItsGroup() {
+        assertThat(groupsOf("/" + "a".repeat(7_000), group("deep", REGEX, "(\\w|-|/)+")))
+                .containsExactly("deep");
+        assertThat(groupsOf("/" + "a".repeat(200), group("slow", REGEX, "/(.*a){20}b")))
+                .containsExactly("slow");
+    }
+
+    @Test
     void groupsFollowEveryOwnersChangesAndMergeByName() {
         try (Sentinel engine = Sentinel.builder().build()) {
             ApiGroups groups = ApiGroups.following(engine);

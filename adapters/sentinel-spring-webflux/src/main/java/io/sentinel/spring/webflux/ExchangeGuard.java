@@ -1,6 +1,7 @@
 package io.sentinel.spring.webflux;
 
 import io.sentinel.Context;
+import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
@@ -8,7 +9,9 @@ import io.sentinel.block.BlockException;
 import io.sentinel.reactor.Admissions;
 import io.sentinel.reactor.ReactorContexts;
 import io.sentinel.spring.http.HttpOutcomes;
+import io.sentinel.spring.http.HttpResult;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -20,12 +23,34 @@ public final class ExchangeGuard {
     private final Sentinel sentinel;
     private final HttpOutcomes outcomes;
     private final String adapter;
+    private final boolean proxy;
 
     /** {@code adapter} is the name that the failure judge sees, such as {@code webflux}. */
     public ExchangeGuard(Sentinel sentinel, HttpOutcomes outcomes, String adapter) {
+        this(sentinel, outcomes, adapter, false);
+    }
+
+    private ExchangeGuard(Sentinel sentinel, HttpOutcomes outcomes, String adapter, boolean proxy) {
         this.sentinel = sentinel;
         this.outcomes = outcomes;
         this.adapter = adapter;
+        this.proxy = proxy;
+    }
+
+    /**
+     * For requests that a backend answers. An answer with a declared length is judged even if the client then leaves,
+     * and a refusal by the backend's own Sentinel is not judged.
+     */
+    public static ExchangeGuard forProxy(Sentinel sentinel, HttpOutcomes outcomes, String adapter) {
+        return new ExchangeGuard(sentinel, outcomes, adapter, true);
+    }
+
+    boolean isProxy() {
+        return proxy;
+    }
+
+    void end(Entry entry, String resource, int status, @Nullable Throwable error, @Nullable Object body) {
+        outcomes.end(entry, new HttpResult(adapter, resource, status, error, body));
     }
 
     /**
@@ -44,7 +69,7 @@ public final class ExchangeGuard {
         return Mono.deferContextual(subscriber -> {
             RequestWatch<?> watch = RequestWatch.find(subscriber);
             return watch == null
-                    ? RequestWatch.around(guard(exchange, resource, request, work), exchange.getResponse())
+                    ? RequestWatch.around(guard(exchange, resource, request, work), exchange)
                     : guard(watch, subscriber, resource, request, work);
         });
     }
@@ -65,20 +90,22 @@ public final class ExchangeGuard {
         }
         watch.ask();
         return Admissions.admit(sentinel, request).flatMap(entry -> {
-            watch.hold(entry, adapter, resource, outcomes);
+            watch.hold(entry, resource, this);
             Context context = entry.getAsyncContext();
             ReactorContexts.replace(subscriber, context);
-            return new Scoped<>(context, work);
+            return new Scoped<>(watch, context, work);
         });
     }
 
     /** Starts the work with the request's context on the thread, for the plain calls that a handler makes. */
     private static final class Scoped<T> extends Mono<T> {
 
+        private final RequestWatch<?> watch;
         private final Context context;
         private final Supplier<Mono<T>> work;
 
-        Scoped(Context context, Supplier<Mono<T>> work) {
+        Scoped(RequestWatch<?> watch, Context context, Supplier<Mono<T>> work) {
+            this.watch = watch;
             this.context = context;
             this.work = work;
         }
@@ -87,6 +114,9 @@ public final class ExchangeGuard {
         public void subscribe(CoreSubscriber<? super T> actual) {
             try (Scope scope = context.open()) {
                 Mono.defer(work).subscribe(actual);
+            } catch (Throwable fatal) {
+                watch.crash(fatal);
+                throw fatal;
             }
         }
     }

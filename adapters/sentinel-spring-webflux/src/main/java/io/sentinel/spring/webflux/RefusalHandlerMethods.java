@@ -1,6 +1,7 @@
 package io.sentinel.spring.webflux;
 
 import io.sentinel.block.BlockException;
+import io.sentinel.spring.http.RefusalMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,7 +13,6 @@ import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.http.MediaType;
 import org.springframework.web.method.ControllerAdviceBean;
 import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.method.annotation.ExceptionHandlerMappingInfo;
 import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
 import org.springframework.web.reactive.BindingContext;
 import org.springframework.web.reactive.HandlerMapping;
@@ -86,25 +86,20 @@ final class RefusalHandlerMethods {
             BlockException refusal,
             @Nullable HandlerMethod route) {
         ExceptionHandlerMethodResolver declared = methods.computeIfAbsent(type, ExceptionHandlerMethodResolver::new);
-        for (MediaType accepted : acceptedBy(exchange)) {
-            ExceptionHandlerMappingInfo best = declared.resolveExceptionMapping(refusal, accepted);
-            if (best != null && best.getExceptionTypes().stream().anyMatch(BlockException.class::isAssignableFrom)) {
-                // What the route would have produced says nothing about its refusal.
-                exchange.getAttributes()
-                        .compute(
-                                HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE,
-                                (key, routes) ->
-                                        best.getProducibleTypes().isEmpty() ? null : best.getProducibleTypes());
-                exchange.getResponse().getHeaders().clearContentHeaders();
-                InvocableHandlerMethod method = new InvocableHandlerMethod(bean.get(), best.getHandlerMethod());
-                method.setArgumentResolvers(arguments);
-                return method.invoke(
-                        exchange,
-                        new BindingContext(),
-                        route == null ? new Object[] {refusal} : new Object[] {refusal, route});
-            }
+        RefusalMethod best = RefusalMethod.in(declared, refusal, acceptedBy(exchange));
+        if (best == null) {
+            return null;
         }
-        return null;
+        // What the route would have produced says nothing about its refusal.
+        exchange.getAttributes()
+                .compute(
+                        HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE,
+                        (key, routes) -> best.produces().isEmpty() ? null : best.produces());
+        exchange.getResponse().getHeaders().clearContentHeaders();
+        InvocableHandlerMethod method = new InvocableHandlerMethod(bean.get(), best.method());
+        method.setArgumentResolvers(arguments);
+        return method.invoke(
+                exchange, new BindingContext(), route == null ? new Object[] {refusal} : new Object[] {refusal, route});
     }
 
     private static List<MediaType> acceptedBy(ServerWebExchange exchange) {

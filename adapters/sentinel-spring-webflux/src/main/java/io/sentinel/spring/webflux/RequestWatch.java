@@ -3,18 +3,14 @@ package io.sentinel.spring.webflux;
 import io.sentinel.Entry;
 import io.sentinel.reactor.ReactorContexts;
 import io.sentinel.spi.Outcome;
-import io.sentinel.spring.http.HttpOutcomes;
-import io.sentinel.spring.http.HttpResult;
+import io.sentinel.spring.http.HttpRefusals;
+import io.sentinel.spring.http.LostConnections;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatusCode;
-import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
-import org.springframework.web.util.DisconnectedClientHelper;
+import org.springframework.web.server.ServerWebExchange;
 import reactor.core.CoreSubscriber;
-import reactor.core.Disposable;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoOperator;
 import reactor.util.context.Context;
@@ -27,7 +23,7 @@ import reactor.util.context.ContextView;
 final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
 
     private final CoreSubscriber<? super T> actual;
-    private final ServerHttpResponse response;
+    private final Delivery delivery;
     private final @Nullable Upload upload;
     private final Context context;
     private @Nullable Subscription upstream;
@@ -35,7 +31,7 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
     private volatile @Nullable Held held;
     private volatile boolean over;
 
-    // Only the request's own signals, which come one after another, touch the rest.
+    // Only the request's own signals, which come one after another, change the rest.
     private boolean routed;
     private boolean asked;
     private @Nullable Throwable error;
@@ -43,22 +39,22 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
     private boolean clientGone;
     private @Nullable Object body;
 
-    private RequestWatch(CoreSubscriber<? super T> actual, ServerHttpResponse response, @Nullable Upload upload) {
+    private RequestWatch(CoreSubscriber<? super T> actual, Delivery delivery, @Nullable Upload upload) {
         this.actual = actual;
-        this.response = response;
+        this.delivery = delivery;
         this.upload = upload;
         this.context = ReactorContexts.attach(actual.currentContext(), this);
     }
 
-    static <T> Mono<T> around(Mono<T> handling, ServerHttpResponse response) {
-        return around(handling, response, null);
+    static <T> Mono<T> around(Mono<T> handling, ServerWebExchange exchange) {
+        return around(handling, new Delivery(exchange.getRequest().getMethod(), exchange.getResponse()), null);
     }
 
-    static <T> Mono<T> around(Mono<T> handling, ServerHttpResponse response, @Nullable Upload upload) {
+    static <T> Mono<T> around(Mono<T> handling, Delivery delivery, @Nullable Upload upload) {
         return new MonoOperator<T, T>(handling) {
             @Override
             public void subscribe(CoreSubscriber<? super T> actual) {
-                source.subscribe(new RequestWatch<T>(actual, response, upload));
+                source.subscribe(new RequestWatch<T>(actual, delivery, upload));
             }
         };
     }
@@ -87,8 +83,8 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
         return asked && held == null;
     }
 
-    void hold(Entry entry, String adapter, String resource, HttpOutcomes outcomes) {
-        held = new Held(entry, adapter, resource, outcomes);
+    void hold(Entry entry, String resource, ExchangeGuard guard) {
+        held = new Held(entry, resource, guard);
         if (over) {
             entry.end(Outcome.IGNORED);
         }
@@ -96,15 +92,29 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
 
     /** The latest error counts, up to one that breaks the response because it is too late for the status to tell. */
     void note(Throwable thrown) {
+        if (Exceptions.isJvmFatal(thrown)) {
+            crash(thrown);
+        }
         if (broken || thrown.equals(error)) {
             return;
         }
-        boolean committed = response.isCommitted();
+        boolean committed = delivery.response().isCommitted();
         // Spring takes any broken pipe for the client's and may swallow it, although it can be a database's.
-        boolean lostConnection = DisconnectedClientHelper.isClientDisconnectedException(thrown);
+        boolean lostConnection = LostConnections.isOne(thrown);
         error = thrown;
         broken = committed || lostConnection;
-        clientGone = committed && lostConnection;
+        clientGone = committed && lostConnection && !delivery.isClientKnownToBeThere();
+    }
+
+    /**
+     * Ends the entry as failed, at once. Reactor throws some errors of the JVM instead of signalling them, and then the
+     * request neither ends nor is cancelled.
+     */
+    void crash(Throwable thrown) {
+        Held call = held;
+        if (call != null) {
+            call.guard().end(call.entry(), call.resource(), 500, thrown, null);
+        }
     }
 
     void noteBody(@Nullable Object body) {
@@ -129,12 +139,11 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
 
     @Override
     public void cancel() {
-        over = true;
-        Held call = held;
-        if (call != null) {
-            call.entry().end(Outcome.IGNORED);
+        try {
+            end(true);
+        } finally {
+            Objects.requireNonNull(upstream).cancel();
         }
-        Objects.requireNonNull(upstream).cancel();
     }
 
     @Override
@@ -146,51 +155,44 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
     public void onError(Throwable thrown) {
         note(thrown);
         broken = true;
-        end();
+        end(false);
         actual.onError(thrown);
     }
 
     @Override
     public void onComplete() {
-        end();
+        end(false);
         actual.onComplete();
     }
 
-    private void end() {
-        boolean cancelled = over;
+    private void end(boolean cancelled) {
+        boolean first = !over;
         over = true;
         Held call = held;
-        if (call == null) {
+        if (call == null || !first) {
             return;
         }
-        if (cancelled || clientGone || (upload != null && upload.brokeOff()) || isStreamCutOff()) {
-            call.entry().end(Outcome.IGNORED);
-        } else {
-            call.outcomes().end(call.entry(), new HttpResult(call.adapter(), call.resource(), status(), error, body));
-        }
-    }
-
-    /**
-     * Reactor Netty may complete a stream whose client has left. It writes the last chunk only after this completion, so
-     * a connection that is closed by now was not closed by the server.
-     */
-    private boolean isStreamCutOff() {
-        if (response.getHeaders().getFirst(HttpHeaders.TRANSFER_ENCODING) == null) {
-            return false;
-        }
         try {
-            Object server = ServerHttpResponseDecorator.getNativeResponse(response);
-            return server instanceof Disposable connection && connection.isDisposed();
-        } catch (IllegalArgumentException | IllegalStateException noServerBehindIt) {
-            return false;
+            if (hasVerdict(call.guard().isProxy(), cancelled)) {
+                int status = delivery.status();
+                call.guard().end(call.entry(), call.resource(), broken && status < 400 ? 500 : status, error, body);
+            }
+        } finally {
+            call.entry().end(Outcome.IGNORED);
         }
     }
 
-    private int status() {
-        HttpStatusCode sent = response.getStatusCode();
-        int status = sent == null ? 200 : sent.value();
-        return broken && status < 400 ? 500 : status;
+    private boolean hasVerdict(boolean proxied, boolean cancelled) {
+        if (clientGone || (upload != null && upload.brokeOff())) {
+            return false;
+        }
+        if (proxied && delivery.response().getHeaders().getFirst(HttpRefusals.HEADER) != null) {
+            // A refusal by the backend's own Sentinel says nothing of its health.
+            return false;
+        }
+        // A client that has the declared length may hang up before a proxy has seen the backend's body end.
+        return (proxied && delivery.isSized()) || !(cancelled || delivery.isStreamCutOff());
     }
 
-    private record Held(Entry entry, String adapter, String resource, HttpOutcomes outcomes) {}
+    private record Held(Entry entry, String resource, ExchangeGuard guard) {}
 }

@@ -14,7 +14,9 @@ public final class RequestWatcher implements HttpHandlerDecoratorFactory {
         return (request, response) -> {
             Upload upload = Upload.of(request);
             return RequestWatch.around(
-                    handler.handle(upload == null ? request : upload.request(), response), response, upload);
+                    handler.handle(upload == null ? request : upload.request(), response),
+                    new Delivery(request.getMethod(), response),
+                    upload);
         };
     }
 }

@@ -60,7 +60,7 @@ public final class RouteGuard {
         return Mono.deferContextual(subscriber -> {
             RequestWatch<?> watch = RequestWatch.find(subscriber);
             if (watch == null) {
-                return RequestWatch.around(guard(exchange, handler, work), exchange.getResponse());
+                return RequestWatch.around(guard(exchange, handler, work), exchange);
             }
             watch.route();
             String resource = isCovered(exchange) ? resourceOf(exchange, handler) : null;

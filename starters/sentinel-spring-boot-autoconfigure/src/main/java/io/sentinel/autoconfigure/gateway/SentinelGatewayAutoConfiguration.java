@@ -4,6 +4,7 @@ import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.autoconfigure.webflux.SentinelExchangeConfiguration;
 import io.sentinel.cloud.gateway.FixedRefusals;
+import io.sentinel.cloud.gateway.PriorityHeaderFilter;
 import io.sentinel.cloud.gateway.SentinelGatewayFilter;
 import io.sentinel.spring.http.BlockPage;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -52,6 +53,11 @@ public class SentinelGatewayAutoConfiguration {
             SentinelGatewayProperties properties) {
         return new SentinelGatewayFilter(
                 sentinel, outcomes, origins, writer, handlerOf(properties.fallback(), refusals), properties.order());
+    }
+
+    @Bean
+    PriorityHeaderFilter sentinelPriorityHeaderFilter() {
+        return new PriorityHeaderFilter();
     }
 
     private static @Nullable BlockRequestHandler handlerOf(
