@@ -25,6 +25,7 @@
     <module>contract</module>
     <module>webflux</module>
     <module>gateway</module>
+    <module>gateway-mvc</module>
     <module>clients</module>
     <module>circuitbreaker</module>
     <module>dubbo</module>

@@ -11,6 +11,9 @@ spring:
     sentinel:
       http:
         origin-header: X-Caller
+      priority:
+        header: X-Priority
+        sheddable: reports
     gateway.server.webflux.routes: &routes
       - id: orders
         uri: ${upstream}
@@ -70,5 +73,31 @@ spring:
         uri: forward:/fallback
         predicates:
           - Path=/local
+      - id: removing
+        uri: ${upstream}
+        predicates:
+          - Path=/removing/{name}
+        filters:
+          - RemoveRequestHeader=x-caller
+          - RemoveRequestHeader=X-Priority
+      - id: setting
+        uri: ${upstream}
+        predicates:
+          - Path=/setting/{name}
+        filters:
+          - SetRequestHeader=X-Caller, edge-{name}
+      - id: adding
+        uri: ${upstream}
+        predicates:
+          - Path=/adding/{name}
+        filters:
+          - AddRequestHeader=X-Caller, edge-{name}
+      - id: mapping
+        uri: ${upstream}
+        predicates:
+          - Path=/mapping/{name}
+        filters:
+          - SetRequestHeader=X-From, edge-{name}
+          - MapRequestHeader=X-From, X-Caller
     # The key before Spring Cloud 2025.0
     gateway.routes: *routes

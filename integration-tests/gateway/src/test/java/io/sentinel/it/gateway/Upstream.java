@@ -5,6 +5,7 @@ import io.sentinel.it.contract.Backend;
 import io.sentinel.spring.http.HttpRefusals;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -54,6 +55,12 @@ final class Upstream {
                                     connection.channel().config().setOption(ChannelOption.SO_LINGER, reset ? 0 : -1));
                             return hangUp.then(Mono.never());
                         })));
+            case "echo" ->
+                response.sendString(request.receive()
+                        .aggregate()
+                        .asString()
+                        .defaultIfEmpty("")
+                        .map(body -> request.method() + " " + request.uri() + "\n" + headersOf(request) + body));
             case "refusing" ->
                 response.status(503).header(HttpRefusals.HEADER, "system").send();
             case "cached" ->
@@ -63,5 +70,12 @@ final class Upstream {
                 response.status(action.matches("\\d{3}") ? Integer.parseInt(action) : 200)
                         .sendString(Mono.just("upstream"));
         };
+    }
+
+    /** One a line, and without the peer's port, whose length varies. */
+    private static String headersOf(HttpServerRequest request) {
+        return request.requestHeaders().entries().stream()
+                .map(header -> header.getKey() + ": " + header.getValue().replaceAll(":\\d+", "") + "\n")
+                .collect(Collectors.joining());
     }
 }

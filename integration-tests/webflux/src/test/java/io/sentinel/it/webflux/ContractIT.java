@@ -88,11 +88,15 @@ class ContractIT {
 
         @Override
         protected Started start() {
-            CompletableFuture<Reply> reply = call().map(value -> Reply.OK)
-                    .onErrorReturn(BlockException.class, Reply.REFUSED)
-                    .onErrorReturn(Reply.FAILED)
-                    .toFuture();
-            return new Started(reply, () -> reply.cancel(true));
+            try {
+                CompletableFuture<Reply> reply = call().map(value -> Reply.OK)
+                        .onErrorReturn(BlockException.class, Reply.REFUSED)
+                        .onErrorReturn(Reply.FAILED)
+                        .toFuture();
+                return new Started(reply, () -> reply.cancel(true));
+            } catch (LinkageError | VirtualMachineError thrownByReactor) {
+                return new Started(CompletableFuture.completedFuture(Reply.FAILED), () -> {});
+            }
         }
     }
 
@@ -194,7 +198,12 @@ class ContractIT {
 
         @Override
         Mono<String> call() {
-            return builder.baseUrl("http://127.0.0.1:" + server.port())
+            return builder.clone()
+                    .filter((request, next) -> {
+                        backend.raisePlantedFault();
+                        return next.exchange(request);
+                    })
+                    .baseUrl("http://127.0.0.1:" + server.port())
                     .build()
                     .get()
                     .uri("/work/{id}", 1)

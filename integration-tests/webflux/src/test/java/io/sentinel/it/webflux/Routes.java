@@ -49,6 +49,24 @@ class Routes {
         return Mono.fromFuture(backend.work());
     }
 
+    @GetMapping({"/two", "/two/"})
+    void two() {}
+
+    @PostMapping("/missing-class")
+    String missingClass(@RequestBody String body) {
+        throw new NoClassDefFoundError("com/example/Missing");
+    }
+
+    @GetMapping("/missing-class-elsewhere")
+    Mono<String> missingClassElsewhere() {
+        return Mono.delay(Duration.ofMillis(1)).map(tick -> missingClass(""));
+    }
+
+    @GetMapping(path = "/reset-onward", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+    Flux<String> resetOnward() {
+        return Flux.concat(Flux.just("first"), Mono.delay(Duration.ofMillis(1)).then(uploadOnward("")));
+    }
+
     @GetMapping("/thread")
     String thread() {
         return Thread.currentThread().getName();

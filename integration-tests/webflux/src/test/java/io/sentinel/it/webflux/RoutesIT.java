@@ -202,4 +202,21 @@ class RoutesIT extends Calls {
                 .load(ParamFlowRule.rate(resource, 1, Duration.ofMinutes(1))
                         .per(new GatewayParamFlowItem().setParseStrategy(part).setFieldName(name)));
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/two", "/fn/two"})
+    void aHandlerWithAndWithoutALastSlashHasOneLimit(String path) {
+        sentinel.rules().load(FlowRule.rate(path, 1));
+
+        assertThat(status(path + "/")).isEqualTo(200);
+        assertThat(status(path)).isEqualTo(429);
+        assertThat(status(path + "/")).isEqualTo(429);
+    }
+
+    @Test
+    void aResetFromElsewhereInMidResponseIsAFailure() throws IOException {
+        try (Socket client = openGet("/reset-onward", "x")) {
+            eventually(() -> assertThat(counts("/reset-onward")).containsExactly(1L, 0L, 1L, 1L));
+        }
+    }
 }

@@ -19,6 +19,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.reactive.function.server.RequestPredicates;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
@@ -121,6 +122,9 @@ class Shop {
                                         "/work",
                                         request ->
                                                 Mono.fromFuture(backend.work()).flatMap(ServerResponse.ok()::bodyValue))
+                                .route(
+                                        RequestPredicates.GET("/two").or(RequestPredicates.GET("/two/")),
+                                        request -> ServerResponse.ok().build())
                                 .GET("/price", request -> prices.bare().flatMap(ServerResponse.ok()::bodyValue))
                                 .GET(
                                         "/price-in-body",

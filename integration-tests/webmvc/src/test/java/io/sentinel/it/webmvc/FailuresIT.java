@@ -23,7 +23,7 @@ class FailuresIT extends OnDefaults {
                 .containsExactly(500, 500, 500, 500, 500, 429, 429, 429, 429, 429);
         HttpResponse<String> refused = get("/boom");
         assertThat(refused.body()).contains("\"kind\":\"degrade\"");
-        assertThat(header(refused, "Retry-After")).isEqualTo("10");
+        assertThat(header(refused, "Retry-After")).isNull();
 
         time.advance(Duration.ofSeconds(10));
         assertThat(List.of(status("/boom?kind=none"), status("/boom?kind=none")))

@@ -6,6 +6,9 @@ import org.springframework.boot.test.context.SpringBootTest;
 @SpringBootTest(
         classes = Shop.class,
         webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
-        properties = {"spring.cloud.sentinel.http.origin-header=X-Caller", "spring.config.import=classpath:api-keys.yml"
-        })
-abstract class OnDefaults extends OverHttp {}
+        properties = {OnDefaults.ORIGIN_HEADER, OnDefaults.API_KEYS})
+abstract class OnDefaults extends OverHttp {
+
+    static final String ORIGIN_HEADER = "spring.cloud.sentinel.http.origin-header=X-Caller";
+    static final String API_KEYS = "spring.config.import=classpath:api-keys.yml";
+}

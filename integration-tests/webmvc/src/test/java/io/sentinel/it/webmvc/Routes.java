@@ -40,6 +40,9 @@ class Routes {
         return whoAmI();
     }
 
+    @GetMapping({"/two", "/two/"})
+    void two() {}
+
     @RequestMapping(path = "/peek", method = RequestMethod.HEAD)
     void peek() {}
 

@@ -6,12 +6,14 @@ import io.sentinel.metric.Counts;
 import io.sentinel.rule.AuthorityRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.SystemRule;
+import jakarta.servlet.ServletContext;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 
 class RoutesIT extends OnDefaults {
 
@@ -127,5 +129,20 @@ class RoutesIT extends OnDefaults {
 
         assertThat(Duration.ofNanos(time.nanoTime() - before)).isEqualTo(Duration.ofMillis(200));
         assertThat(counts("/hello").averageLatency()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/two", "/fn/two"})
+    void aHandlerWithAndWithoutALastSlashHasOneLimit(String path) {
+        sentinel.rules().load(FlowRule.rate(path, 1));
+
+        assertThat(status(path + "/")).isEqualTo(200);
+        assertThat(status(path)).isEqualTo(429);
+        assertThat(status(path + "/")).isEqualTo(429);
+    }
+
+    @Test
+    void theServerIsTheContainerThatTheBuildAskedFor(@Autowired ServletContext servlets) {
+        assertThat(servlets.getServerInfo()).containsIgnoringCase(System.getProperty("container", "tomcat"));
     }
 }

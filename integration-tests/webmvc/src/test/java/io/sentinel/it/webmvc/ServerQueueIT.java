@@ -13,6 +13,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -30,6 +31,7 @@ import org.springframework.web.bind.annotation.RestController;
             "server.tomcat.threads.min-spare=4",
             "spring.cloud.sentinel.adaptive.enabled=true"
         })
+@DisabledIfSystemProperty(named = "container", matches = ".+", disabledReason = "Only Tomcat's queue is read")
 class ServerQueueIT extends OverHttp {
 
     private static final int THREADS = 4;

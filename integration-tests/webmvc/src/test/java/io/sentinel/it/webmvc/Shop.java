@@ -5,12 +5,14 @@ import io.sentinel.Sentinel;
 import io.sentinel.block.AuthorityException;
 import io.sentinel.block.BlockException;
 import io.sentinel.block.FlowException;
+import io.sentinel.it.contract.Backend;
 import io.sentinel.time.ManualTimeSource;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -23,6 +25,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.servlet.function.RequestPredicates;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
@@ -36,6 +39,7 @@ import org.springframework.web.servlet.function.ServerResponse;
     AnnotatedRoutes.class,
     Shop.CatchAll.class,
     Shop.Picky.class,
+    Shop.Work.class,
     Shop.PickyAdvice.class
 })
 class Shop {
@@ -46,8 +50,19 @@ class Shop {
     }
 
     @Bean
-    RouterFunction<ServerResponse> functionalRoutes(Sentinel sentinel) {
+    Backend backend() {
+        return new Backend();
+    }
+
+    @Bean
+    RouterFunction<ServerResponse> functionalRoutes(Sentinel sentinel, Backend backend) {
         return RouterFunctions.route()
+                .GET(
+                        "/fn/work",
+                        request -> ServerResponse.ok().body(backend.work().get()))
+                .route(
+                        RequestPredicates.GET("/fn/two").or(RequestPredicates.GET("/fn/two/")),
+                        request -> ServerResponse.ok().build())
                 .GET(
                         "/fn/deep",
                         request ->
@@ -100,6 +115,21 @@ class Shop {
                 throw e;
             }
             return ResponseEntity.status(500).body("advice: " + e.getClass().getSimpleName());
+        }
+    }
+
+    @RestController
+    static class Work {
+
+        private final Backend backend;
+
+        Work(Backend backend) {
+            this.backend = backend;
+        }
+
+        @GetMapping("/work")
+        CompletableFuture<String> work() {
+            return backend.work();
         }
     }
 

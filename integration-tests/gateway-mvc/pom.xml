@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.sentinel</groupId>
+    <artifactId>sentinel-integration-tests</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>sentinel-it-gateway-mvc</artifactId>
+  <name>Sentinel with Gateway's MVC server</name>
+  <description>The starter in Gateway's MVC server, over real HTTP.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-it-contract</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>${gateway-mvc.starter}</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
