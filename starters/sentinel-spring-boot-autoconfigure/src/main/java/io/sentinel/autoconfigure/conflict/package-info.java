@@ -1,4 +1,4 @@
-/** Stops an application that has both this Sentinel and Alibaba's. */
+/** Stops an application that cannot work: one that also has Alibaba Sentinel, or whose Spring Boot is too old. */
 @NullMarked
 package io.sentinel.autoconfigure.conflict;
 
