@@ -4,12 +4,13 @@ import io.sentinel.migration.DependencyList.Role;
 import java.util.List;
 import java.util.Objects;
 import org.openrewrite.ExecutionContext;
+import org.openrewrite.TreeVisitor;
 import org.openrewrite.internal.ListUtils;
 import org.openrewrite.maven.MavenIsoVisitor;
 import org.openrewrite.maven.MavenTagInsertionComparator;
 import org.openrewrite.maven.tree.MavenResolutionResult;
-import org.openrewrite.maven.tree.ResolvedPom;
 import org.openrewrite.xml.AddToTagVisitor;
+import org.openrewrite.xml.ChangeTagContentVisitor;
 import org.openrewrite.xml.RemoveContentVisitor;
 import org.openrewrite.xml.tree.Content;
 import org.openrewrite.xml.tree.Xml;
@@ -64,21 +65,27 @@ final class PomChange extends MavenIsoVisitor<ExecutionContext> {
     }
 
     private Xml.Document withLibrary(Xml.Document document, ImportedLibraries.Lost library, ExecutionContext ctx) {
-        ResolvedPom pom = getResolutionResult().getPom();
         Declaration wanted = library.declaration();
-        String dependency = within(
-                "dependency", String.join("\n", wanted.lines(wanted.isManagedIn(pom) ? null : library.version())));
+        String version = wanted.isManagedIn(getResolutionResult().getPom()) ? null : library.version();
         Xml.Tag root = document.getRoot();
         Xml.Tag list = root.getChild("dependencies").orElse(null);
         if (list != null && has(list, wanted.artifact())) {
             return document;
         }
-        AddToTagVisitor<ExecutionContext> addition = list != null
-                ? new AddToTagVisitor<>(list, Xml.Tag.build(dependency))
-                : new AddToTagVisitor<>(
-                        root,
-                        Xml.Tag.build(within("dependencies", dependency)),
-                        new MavenTagInsertionComparator(contentOf(root)));
+        TreeVisitor<?, ExecutionContext> addition;
+        String dependency = within("dependency", String.join("\n", wanted.lines(version)));
+        if (list == null) {
+            addition = new AddToTagVisitor<>(
+                    root,
+                    Xml.Tag.build(within("dependencies", dependency)),
+                    new MavenTagInsertionComparator(contentOf(root)));
+        } else if (list.getChildren().isEmpty()) {
+            addition = new AddToTagVisitor<>(list, Xml.Tag.build(dependency));
+        } else {
+            // The other additions are indented as most POMs of the build are, which may not be how this one is.
+            Content like = wanted.toTag(list.getChildren().get(0), version);
+            addition = new ChangeTagContentVisitor<>(list, ListUtils.concat(contentOf(list), like));
+        }
         return (Xml.Document) addition.visitNonNull(document, ctx);
     }
 
