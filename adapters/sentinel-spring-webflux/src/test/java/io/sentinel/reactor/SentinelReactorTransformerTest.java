@@ -178,13 +178,13 @@ class SentinelReactorTransformerTest {
         assertThat(fromEventLoop.join()).isTrue();
     }
 
-    private static <T> T missingClass() {
+    private static Flux<Object> missingClass() {
         throw new NoClassDefFoundError("com/example/Missing");
     }
 
     @Test
     void aJvmErrorWhileSubscribingIsAFailureAndIsThrownOn() {
-        Mono<Object> mono = Mono.fromCallable(() -> missingClass()).transform(guard("a"));
+        Mono<Object> mono = Mono.<Object>fromCallable(() -> missingClass()).transform(guard("a"));
         Flux<Object> flux = Flux.defer(() -> missingClass()).transform(guard("a"));
 
         assertThatThrownBy(mono::block).isInstanceOf(NoClassDefFoundError.class);
@@ -198,7 +198,10 @@ class SentinelReactorTransformerTest {
             @Override
             protected void hookOnSubscribe(Subscription subscription) {}
         };
-        Flux.range(1, 5).map(value -> missingClass()).transform(guard("a")).subscribe(subscriber);
+        Flux.range(1, 5)
+                .<Object>map(value -> missingClass())
+                .transform(guard("a"))
+                .subscribe(subscriber);
 
         assertThatThrownBy(() -> subscriber.request(1)).isInstanceOf(NoClassDefFoundError.class);
         assertThat(counts("a")).containsExactly(0L, 1L, 1L, 1L);
@@ -218,7 +221,7 @@ class SentinelReactorTransformerTest {
         Disposable alive = Mono.never().transform(guard("b")).subscribe();
         CompletableFuture<Integer> source = new CompletableFuture<>();
         Mono.fromFuture(source)
-                .map(value -> missingClass())
+                .<Object>map(value -> missingClass())
                 .transform(guard("a"))
                 .subscribe();
         source.complete(1);

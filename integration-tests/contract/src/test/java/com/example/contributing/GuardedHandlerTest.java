@@ -9,15 +9,19 @@ import io.sentinel.it.contract.Backend;
 import io.sentinel.it.contract.RunningContract;
 import io.sentinel.time.ManualTimeSource;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 class GuardedHandlerTest extends RunningContract {
 
     private static final ManualTimeSource TIME = new ManualTimeSource();
 
-    @AutoClose
     private static final Sentinel ENGINE = Sentinel.builder().timeSource(TIME).build();
+
+    @AfterAll
+    static void close() {
+        ENGINE.close();
+    }
 
     GuardedHandlerTest() {
         super(ENGINE, TIME, new Backend(), true, "orders");
