@@ -125,7 +125,8 @@ class AsyncIT extends OnDefaults {
 
     @Test
     void aTimeOutIsAFailureUnlessItEndsAStream() {
-        CompletableFuture<HttpResponse<String>> stream = start("GET", "/async/events?timeout=1", "");
+        CompletableFuture<HttpResponse<String>> stream =
+                start("GET", "/async/events?timeout=" + AsyncRoutes.TIMEOUT_MILLIS, "");
         // The next request brings a new name, which sweeps away what has been idle until now.
         eventually(() -> assertThat(counts("/async/events").passed()).isEqualTo(1));
 

@@ -22,6 +22,9 @@ import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 @RequestMapping("/async")
 class AsyncRoutes {
 
+    /** Jetty loses a time-out that is due before it has finished setting it, so this must not be too short. */
+    static final long TIMEOUT_MILLIS = 1000;
+
     /** What the handlers have left for a test to finish. */
     final BlockingQueue<Object> pending = new LinkedBlockingQueue<>();
 
@@ -77,7 +80,7 @@ class AsyncRoutes {
 
     @GetMapping("/late")
     DeferredResult<String> late() {
-        return new DeferredResult<>(1L);
+        return new DeferredResult<>(TIMEOUT_MILLIS);
     }
 
     @GetMapping("/events")

@@ -106,11 +106,9 @@ class CustomisedIT extends OverHttp {
     void noSpellingOfTheContextPathGetsRoundARule() {
         sentinel.rules().load(FlowRule.rate("GET:/shop/hello", 0));
 
-        assertThat(List.of(
-                        status("/%73hop/hello"),
-                        status("/shop;v=1/hello"),
-                        status("/shop/hello", "X-Forwarded-Prefix", "/other")))
-                .containsOnly(429);
+        // On other containers Spring itself fails on these two, before it looks for a route.
+        assertThat(List.of(status("/%73hop/hello"), status("/shop;v=1/hello"))).containsOnly(ON_TOMCAT ? 429 : 500);
+        assertThat(status("/shop/hello", "X-Forwarded-Prefix", "/other")).isEqualTo(429);
     }
 
     @Test

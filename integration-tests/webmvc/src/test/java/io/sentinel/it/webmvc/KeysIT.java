@@ -67,13 +67,23 @@ class KeysIT extends OnDefaults {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"key=a+b", "key=%61%20b", "%6Bey=a+b", "x&key=a+b&key=c", "key=%zz&key=a+b"})
+    @ValueSource(strings = {"key=a+b", "key=%61%20b", "%6Bey=a+b", "x&key=a+b&key=c"})
     void byQueryParameterHoweverItIsSpelt(String query) throws IOException {
         oneADayPer("/hello", GatewayParamFlowItem.queryParameter("key"));
 
         assertThat(status("/hello?key=a%20b")).isEqualTo(200);
         assertThat(rawStatus("/hello?" + query, "localhost")).isEqualTo(429);
         assertThat(status("/hello?key=c")).isEqualTo(200);
+    }
+
+    @Test
+    void aBrokenEscapeIsNoWayRoundALimit() throws IOException {
+        oneADayPer("/hello", GatewayParamFlowItem.queryParameter("key"));
+        assertThat(status("/hello?key=a")).isEqualTo(200);
+
+        // Undertow rejects the request itself.
+        assertThat(rawStatus("/hello?key=%zz&key=a", "localhost"))
+                .isEqualTo("undertow".equals(System.getProperty("container")) ? 400 : 429);
     }
 
     @Test

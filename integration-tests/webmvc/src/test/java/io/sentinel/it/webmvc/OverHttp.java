@@ -27,6 +27,9 @@ abstract class OverHttp {
     static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+    /** The build names any other container in this property. */
+    static final boolean ON_TOMCAT = System.getProperty("container") == null;
+
     @Autowired
     Sentinel sentinel;
 
