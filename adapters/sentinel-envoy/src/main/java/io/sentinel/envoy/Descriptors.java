@@ -18,7 +18,7 @@ final class Descriptors {
 
     final boolean perValue;
 
-    /** Null if a descriptor that ends here is not limited. */
+    /** Null if no limit is configured for a descriptor that ends here. */
     @Nullable
     Limit limit;
 
@@ -43,8 +43,13 @@ final class Descriptors {
 
     record Step(String key, Match match, String value) {}
 
-    /** The limit that a descriptor falls under, and the values that give it a count of its own. */
-    record Found(Limit limit, String values) {}
+    /**
+     * The limit that a descriptor falls under.
+     *
+     * @param values what gives the descriptor a count of its own
+     * @param label what the metrics call the limit; never a caller's choice
+     */
+    record Found(Limit limit, String values, String label) {}
 
     boolean has(Step step) {
         return children.containsKey(step);
@@ -83,7 +88,7 @@ final class Descriptors {
             }
             level = next;
         }
-        return Optional.ofNullable(level.limit).map(found -> new Found(found, values.toString()));
+        return Optional.ofNullable(level.limit).map(found -> new Found(found, values.toString(), found.resource()));
     }
 
     Stream<Limit> limits() {
@@ -91,7 +96,7 @@ final class Descriptors {
                 Stream.ofNullable(limit), children.values().stream().flatMap(Descriptors::limits));
     }
 
-    private static String escaped(String text) {
+    static String escaped(String text) {
         return text.replace("%", "%25").replace("/", "%2F").replace("=", "%3D").replace("*", "%2A");
     }
 }

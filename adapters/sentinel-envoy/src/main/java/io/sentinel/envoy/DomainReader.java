@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Reads domains in the format of Alibaba Sentinel's service, or in that of {@code envoyproxy/ratelimit}. */
 final class DomainReader {
@@ -106,10 +105,17 @@ final class DomainReader {
         descriptor.list("descriptors").forEach(child -> readNested(child, level, depth + 1));
     }
 
-    private static @Nullable Limit limitOf(Yaml limit, Descriptors level, boolean shadow) {
+    private static Limit limitOf(Yaml limit, Descriptors level, boolean shadow) {
         limit.allowing("unit", "requests_per_unit", "unlimited", "name", "replaces");
+        Set<String> replaces = limit.list("replaces").stream()
+                .map(other -> other.required("name"))
+                .collect(Collectors.toUnmodifiableSet());
+        String name = limit.text("name");
+        if (!name.isEmpty() && replaces.contains(name)) {
+            limit.fault(name + " replaces itself, so it would never apply; name another limit");
+        }
         if (limit.flag("unlimited")) {
-            return null;
+            return Limit.unlimited(level.resource, name, replaces);
         }
         String named = limit.text("unit").strip();
         Optional<Unit> unit = Limit.UNITS.keySet().stream()
@@ -118,16 +124,13 @@ final class DomainReader {
         if (unit.isEmpty()) {
             limit.wrong("unit", "second, minute, hour or day");
         }
-        Set<String> replaces = limit.list("replaces").stream()
-                .map(other -> other.required("name"))
-                .collect(Collectors.toUnmodifiableSet());
         return new Limit(
                 level.resource,
                 limit.count("requests_per_unit"),
                 unit.orElse(Unit.SECOND),
                 level.perValue,
                 shadow,
-                limit.text("name"),
+                name,
                 replaces);
     }
 }

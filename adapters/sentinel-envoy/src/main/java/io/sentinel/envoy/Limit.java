@@ -9,10 +9,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * One configured limit.
+ * One limit, from a file or from a request.
  *
- * @param resource the domain and the path to the limit, such as {@code shop/tier=free/user}; what the engine and the
- *     metrics call it
+ * @param resource the domain and the path to the limit, such as {@code shop/tier=free/user}; what the engine calls it
  * @param perValue whether the path has a key that takes any value, or any with a prefix; each then has its own count
  * @param name what other limits call this one in their {@code replaces}; may be empty
  */
@@ -28,6 +27,15 @@ record Limit(
             Duration.ofHours(1),
             Unit.DAY,
             Duration.ofDays(1));
+
+    /** Counts nothing, but still takes the place of the limits that it names. */
+    static Limit unlimited(String resource, String name, Set<String> replaces) {
+        return new Limit(resource, Double.POSITIVE_INFINITY, Unit.SECOND, false, false, name, replaces);
+    }
+
+    boolean isUnlimited() {
+        return Double.isInfinite(count);
+    }
 
     Duration interval() {
         return Objects.requireNonNull(UNITS.get(unit));

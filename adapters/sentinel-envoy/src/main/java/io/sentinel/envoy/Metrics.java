@@ -1,23 +1,31 @@
 package io.sentinel.envoy;
 
+import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitResponse.Code;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.sentinel.metric.Statistics;
-import io.sentinel.metric.Totals;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Serves {@code /metrics} from the engine's own counters. The only label that varies is the configured limit. */
+/** Serves {@code /metrics} from the answers that were given. The only label that varies is the configured limit. */
 final class Metrics {
 
-    private Metrics() {}
+    private final Map<String, Hits> hitsByLimit = new ConcurrentHashMap<>();
+
+    void count(String limit, Code answer, int hits) {
+        Hits counted = hitsByLimit.computeIfAbsent(limit, unused -> new Hits(new LongAdder(), new LongAdder()));
+        (answer == Code.OK ? counted.ok() : counted.overLimit()).add(hits);
+    }
 
     /** {@code sharing} is null if there is no Redis. */
-    static HTTPServer serve(
+    HTTPServer serve(
             InetAddress host, int port, Statistics statistics, RuleFiles rules, @Nullable BooleanSupplier sharing)
             throws IOException {
         PrometheusRegistry registry = new PrometheusRegistry();
@@ -25,11 +33,10 @@ final class Metrics {
                 .name("sentinel_rls_hits_total")
                 .help("Hits by limit and result")
                 .labelNames("limit", "result")
-                .callback(sample -> statistics.names().forEach(limit -> {
-                    Totals totals = statistics.totals(limit);
-                    sample.call((double) totals.counts().passed(), limit, "ok");
-                    sample.call((double) totals.counts().refused(), limit, "over_limit");
-                    sample.call((double) totals.wouldRefuse(), limit, "shadow");
+                .callback(sample -> hitsByLimit.forEach((limit, hits) -> {
+                    sample.call(hits.ok().doubleValue(), limit, "ok");
+                    sample.call(hits.overLimit().doubleValue(), limit, "over_limit");
+                    sample.call((double) statistics.totals(limit).wouldRefuse(), limit, "shadow");
                 }))
                 .register(registry);
         gauge(
@@ -54,4 +61,6 @@ final class Metrics {
                 .callback(sample -> sample.call(value.getAsBoolean() ? 1 : 0))
                 .register(registry);
     }
+
+    private record Hits(LongAdder ok, LongAdder overLimit) {}
 }

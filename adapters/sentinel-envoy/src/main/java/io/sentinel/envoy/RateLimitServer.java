@@ -48,9 +48,12 @@ public final class RateLimitServer implements AutoCloseable {
             closers.push(engine::close);
             RuleFiles rules = new RuleFiles(Path.of(required(Setting.RULE_FILE_PATH)), engine);
             closers.push(engine.extensions().addPeriodicTask(RELOAD_INTERVAL, rules::reload));
+            Overrides overrides = new Overrides(engine, time);
+            closers.push(engine.extensions().addPeriodicTask(RELOAD_INTERVAL, overrides::forgetIdle));
             RedisPermitStore store = settings.containsKey(Setting.REDIS_URL) ? share(engine) : null;
             InetAddress host = InetAddress.getByName(settings.getOrDefault(Setting.HOST, "127.0.0.1"));
-            metrics = Metrics.serve(
+            Metrics hits = new Metrics();
+            metrics = hits.serve(
                     host,
                     number(Setting.METRICS_PORT, 10_246),
                     engine.statistics(),
@@ -58,7 +61,7 @@ public final class RateLimitServer implements AutoCloseable {
                     store == null ? null : store::isSharing);
             closers.push(metrics::stop);
             boolean logsAccess = settings.getOrDefault(Setting.ACCESS_LOG, "").matches("(?i)true|on|yes|1");
-            grpc = serve(host, new RateLimitService(engine, rules, logsAccess));
+            grpc = serve(host, new RateLimitService(rules, overrides, new Charges(engine), hits, logsAccess));
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
@@ -102,6 +105,8 @@ public final class RateLimitServer implements AutoCloseable {
     private Server serve(InetAddress host, RateLimitService service) throws IOException {
         HealthStatusManager health = new HealthStatusManager();
         health.setStatus(RateLimitServiceGrpc.SERVICE_NAME, ServingStatus.SERVING);
+        // The name under which envoyproxy/ratelimit reports, and so the one in existing probes.
+        health.setStatus("ratelimit", ServingStatus.SERVING);
         Server server = NettyServerBuilder.forAddress(
                         new InetSocketAddress(host, number(Setting.GRPC_PORT, 10_245)), credentials())
                 .directExecutor()

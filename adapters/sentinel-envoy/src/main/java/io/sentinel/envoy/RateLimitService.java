@@ -11,11 +11,6 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
-import io.sentinel.Context;
-import io.sentinel.EntryRequest;
-import io.sentinel.Sentinel;
-import io.sentinel.block.BlockException;
-import io.sentinel.spi.Allowance;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Optional;
@@ -30,16 +25,24 @@ final class RateLimitService extends RateLimitServiceGrpc.RateLimitServiceImplBa
     private static final System.Logger ACCESS_LOG = System.getLogger("io.sentinel.envoy.access");
     private static final String VERSION_2 = "envoy.service.ratelimit.v2.RateLimitService";
     private static final int MAX_DESCRIPTORS = 256;
-    private static final CompletableFuture<DescriptorStatus> UNLIMITED = CompletableFuture.completedFuture(
+    private static final CompletableFuture<DescriptorStatus> UNMATCHED = CompletableFuture.completedFuture(
             DescriptorStatus.newBuilder().setCode(Code.OK).build());
 
-    private final Sentinel engine;
+    /** The remainder is unsigned, so -1 is the largest. */
+    private static final CompletableFuture<DescriptorStatus> UNLIMITED = CompletableFuture.completedFuture(
+            DescriptorStatus.newBuilder().setCode(Code.OK).setLimitRemaining(-1).build());
+
     private final RuleFiles rules;
+    private final Overrides overrides;
+    private final Charges charges;
+    private final Metrics metrics;
     private final boolean logsAccess;
 
-    RateLimitService(Sentinel engine, RuleFiles rules, boolean logsAccess) {
-        this.engine = engine;
+    RateLimitService(RuleFiles rules, Overrides overrides, Charges charges, Metrics metrics, boolean logsAccess) {
         this.rules = rules;
+        this.overrides = overrides;
+        this.charges = charges;
+        this.metrics = metrics;
         this.logsAccess = logsAccess;
     }
 
@@ -72,7 +75,8 @@ final class RateLimitService extends RateLimitServiceGrpc.RateLimitServiceImplBa
         }
         Descriptors domain = rules.domain(request.getDomain());
         List<Optional<Descriptors.Found>> matches = descriptors.stream()
-                .map(each -> Optional.ofNullable(domain).flatMap(known -> known.find(each)))
+                .map(each -> Optional.ofNullable(domain)
+                        .flatMap(known -> overrides.find(known, each).or(() -> known.find(each))))
                 .toList();
         Set<String> replaced = matches.stream()
                 .flatMap(Optional::stream)
@@ -82,7 +86,7 @@ final class RateLimitService extends RateLimitServiceGrpc.RateLimitServiceImplBa
                 .mapToObj(i -> matches.get(i)
                         .filter(found -> !replaced.contains(found.limit().name()))
                         .map(found -> charge(found, (int) hits(request, descriptors.get(i))))
-                        .orElse(UNLIMITED))
+                        .orElse(UNMATCHED))
                 .toList();
         CompletableFuture.allOf(statuses.toArray(CompletableFuture[]::new)).whenComplete((done, fault) -> {
             if (fault != null) {
@@ -109,42 +113,16 @@ final class RateLimitService extends RateLimitServiceGrpc.RateLimitServiceImplBa
     }
 
     private CompletableFuture<DescriptorStatus> charge(Descriptors.Found found, int hits) {
-        Limit limit = found.limit();
-        Context caller = Context.of("envoy", limit.perValue() ? found.values() : "");
-        return engine.admit(EntryRequest.of(limit.resource()).count(hits).context(caller))
-                .handle((entry, refused) -> {
-                    if (logsAccess) {
-                        // The values are left out, as they are often addresses or keys.
-                        ACCESS_LOG.log(
-                                Level.INFO, limit.resource() + " " + hits + (entry == null ? " OVER_LIMIT" : " OK"));
-                    }
-                    if (entry == null) {
-                        return status(
-                                Code.OVER_LIMIT,
-                                limit,
-                                new Allowance(
-                                        0,
-                                        ((BlockException) refused)
-                                                .getRetryAfter()
-                                                .orElse(limit.interval())));
-                    }
-                    try (entry) {
-                        return status(Code.OK, limit, entry.allowance().orElse(new Allowance(0, limit.interval())));
-                    }
-                });
-    }
-
-    /** Envoy shows the reset in whole seconds and drops the fraction, so it is rounded up here. */
-    private static DescriptorStatus status(Code code, Limit limit, Allowance left) {
-        return DescriptorStatus.newBuilder()
-                .setCode(code)
-                .setCurrentLimit(RateLimitResponse.RateLimit.newBuilder()
-                        .setName(limit.name())
-                        .setUnit(limit.unit())
-                        .setRequestsPerUnit((int) (long) limit.count()))
-                .setLimitRemaining((int) left.remaining())
-                .setDurationUntilReset(com.google.protobuf.Duration.newBuilder()
-                        .setSeconds(left.nextReturn().plusNanos(999_999_999).toSeconds()))
-                .build();
+        if (found.limit().isUnlimited()) {
+            return UNLIMITED;
+        }
+        return charges.charge(found, hits).thenApply(status -> {
+            metrics.count(found.label(), status.getCode(), hits);
+            if (logsAccess) {
+                // The values are left out, as they are often addresses or keys.
+                ACCESS_LOG.log(Level.INFO, found.limit().resource() + " " + hits + " " + status.getCode());
+            }
+            return status;
+        });
     }
 }

@@ -23,6 +23,7 @@ final class RuleFiles {
     private final Sentinel engine;
     private volatile Map<String, Descriptors> domains = Map.of();
     private volatile String problem = "";
+    private Map<String, String> loaded = Map.of();
     private Map<String, String> latestRead = Map.of();
 
     /** Loads at once, and throws {@link InvalidRulesException} if that fails. */
@@ -41,11 +42,16 @@ final class RuleFiles {
         return !problem.isEmpty();
     }
 
-    /** Compares contents and not times, so it also sees the symlink swap of a Kubernetes ConfigMap. */
+    /**
+     * Compares contents and not times, so it also sees the symlink swap of a Kubernetes ConfigMap. A change applies
+     * when two reads in a row agree, as a file that is half written can be valid and mean something else.
+     */
     void reload() {
         try {
             Map<String, String> files = read();
-            if (!files.equals(latestRead) || isFaulty()) {
+            boolean settled = files.equals(latestRead);
+            latestRead = files;
+            if (settled && (!files.equals(loaded) || isFaulty())) {
                 load(files);
                 problem = "";
                 LOG.log(Level.INFO, "The limits in " + location + " were reloaded");
@@ -66,10 +72,11 @@ final class RuleFiles {
                         OWNER,
                         next.values().stream()
                                 .flatMap(Descriptors::limits)
+                                .filter(limit -> !limit.isUnlimited())
                                 .map(Limit::rule)
                                 .toList());
         domains = next;
-        latestRead = files;
+        loaded = files;
     }
 
     private Map<String, String> read() {

@@ -63,6 +63,7 @@ class DomainReaderTest {
             delimiter = '|',
             value = {
                 "''|is empty",
+                "{domain: shop, descriptors: [{key: k, rate_limit: {unlimited: true, name: a, replaces: [{name: a}]}}]}|a replaces itself",
                 "domain: shop|descriptors is missing",
                 "domain: [|line 1: expected",
                 "{domain: shop, descriptors: &a [{key: k, descriptors: *a}]}|more than 20 levels",

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.protobuf.UInt64Value;
 import io.envoyproxy.envoy.extensions.common.ratelimit.v3.RateLimitDescriptor;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitRequest;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitResponse;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitResponse.Code;
 import io.envoyproxy.envoy.service.ratelimit.v3.RateLimitServiceGrpc;
+import io.envoyproxy.envoy.type.v3.RateLimitUnit;
 import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
 import io.grpc.Grpc;
@@ -40,12 +42,15 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(120)
 class RateLimitServerTest {
@@ -57,6 +62,8 @@ class RateLimitServerTest {
               - {key: user, value: admin, rate_limit: {unlimited: true}}
               - {key: user, value: "test-*", rate_limit: {unit: hour, requests_per_unit: 1}}
               - {key: plan, value: gold, rate_limit: {unit: minute, requests_per_unit: 5, replaces: [{name: everyone}]}}
+              - {key: plan, value: staff, rate_limit: {unlimited: true, replaces: [{name: everyone}]}}
+              - {key: tokens, rate_limit: {unit: hour, requests_per_unit: 1000}}
               - key: tier
                 value: free
                 descriptors:
@@ -183,6 +190,109 @@ class RateLimitServerTest {
                 .containsExactly(3L, 9L, 9L);
     }
 
+    /** What Envoy sends with {@code apply_on_stream_done}: a check, and the cost if the check has passed. */
+    private Code checkThenCharge(String descriptor, int cost) {
+        Code check = charge(descriptor, 0);
+        if (check == Code.OK) {
+            charge(descriptor, cost);
+        }
+        return check;
+    }
+
+    private Code charge(String descriptor, int hits) {
+        RateLimitRequest.Builder request = request("shop", descriptor);
+        request.getDescriptorsBuilder(0).setHitsAddend(UInt64Value.of(hits));
+        return ask(request).getOverallCode();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"400, 3", "500, 2", "5000, 1", "999, 2"})
+    void aBudgetThatIsChargedAfterTheResponseHolds(int cost, int served) throws IOException {
+        start(Map.of());
+        assertThat(Stream.generate(() -> checkThenCharge("tokens=a", cost)).limit(6))
+                .containsExactlyElementsOf(IntStream.range(0, 6)
+                        .mapToObj(call -> call < served ? Code.OK : Code.OVER_LIMIT)
+                        .toList());
+        assertThat(checkThenCharge("tokens=b", cost)).isEqualTo(Code.OK);
+        time.advance(Duration.ofMinutes(62));
+        assertThat(checkThenCharge("tokens=a", cost)).isEqualTo(Code.OK);
+    }
+
+    @Test
+    void aChargeThatDoesNotFitIsOverTheLimitAndCountedOnce() throws IOException {
+        start(Map.of());
+        assertThat(Stream.of(400, 400, 400, 1).map(hits -> charge("tokens=a", hits)))
+                .containsExactly(Code.OK, Code.OK, Code.OVER_LIMIT, Code.OVER_LIMIT);
+        assertThat(metrics())
+                .contains(
+                        "{limit=\"shop/tokens\",result=\"ok\"} 800",
+                        "{limit=\"shop/tokens\",result=\"over_limit\"} 401");
+        assertThat(Stream.of(5, 0, 5).map(hits -> charge("tier=free,path=/", hits)))
+                .containsOnly(Code.OK);
+    }
+
+    @Test
+    void anUnlimitedEntryExemptsFromTheLimitThatItReplaces() throws IOException {
+        start(Map.of());
+        assertThat(passed(9, "shop", "user=a", "plan=staff")).isEqualTo(9);
+        assertThat(passed(9, "shop", "user=a")).isEqualTo(2);
+        assertThat(Integer.toUnsignedLong(
+                        ask(request("shop", "plan=staff")).getStatuses(0).getLimitRemaining()))
+                .isEqualTo(4_294_967_295L);
+    }
+
+    private long passedWithOwnLimit(int attempts, String domain, String descriptor, int count, RateLimitUnit unit) {
+        RateLimitRequest.Builder request = request(domain, descriptor);
+        request.getDescriptorsBuilder(0)
+                .getLimitBuilder()
+                .setRequestsPerUnit(count)
+                .setUnit(unit);
+        return Stream.generate(() -> ask(request))
+                .limit(attempts)
+                .filter(reply -> reply.getOverallCode() == Code.OK)
+                .count();
+    }
+
+    @Test
+    void aDescriptorsOwnLimitTakesThePlaceOfTheFilesInAKnownDomain() throws IOException {
+        start(Map.of());
+        assertThat(Stream.of("user=a", "user=a", "user=b", "unlisted=a", "user=admin")
+                        .map(descriptor -> passedWithOwnLimit(9, "shop", descriptor, 4, RateLimitUnit.HOUR)))
+                .containsExactly(4L, 0L, 4L, 4L, 4L);
+        assertThat(passedWithOwnLimit(9, "shop", "user=c", 0, RateLimitUnit.SECOND))
+                .isZero();
+        assertThat(passedWithOwnLimit(9, "other", "user=a", 4, RateLimitUnit.HOUR))
+                .isEqualTo(9);
+        assertThat(passedWithOwnLimit(9, "shop", "user=d", 4, RateLimitUnit.YEAR))
+                .isEqualTo(2);
+        assertThat(metrics()).contains("{limit=\"shop/*\",result=\"ok\"} 16");
+
+        time.advance(Duration.ofMinutes(59));
+        assertThat(passedWithOwnLimit(9, "shop", "user=a", 4, RateLimitUnit.HOUR))
+                .isZero();
+    }
+
+    @Test
+    void pastTheBoundOnOwnLimitsTheFilesApplyUntilSomeAreIdle() throws IOException {
+        start(Map.of());
+        for (int count = 1; count <= Overrides.MAX_IN_USE; count++) {
+            passedWithOwnLimit(1, "shop", "user=many", count, RateLimitUnit.SECOND);
+        }
+        assertThat(passedWithOwnLimit(9, "shop", "user=a", 4, RateLimitUnit.HOUR))
+                .isEqualTo(2);
+        time.advance(Duration.ofMinutes(2));
+        assertThat(passedWithOwnLimit(9, "shop", "user=b", 4, RateLimitUnit.HOUR))
+                .isEqualTo(4);
+    }
+
+    @Test
+    void aFileThatIsReadHalfWrittenChangesNothing() throws IOException {
+        start(Map.of());
+        Files.writeString(rules.resolve("shop.yaml"), LIMITS.substring(0, LIMITS.indexOf("  - {key: plan")));
+        time.advance(Duration.ofSeconds(1));
+        assertThat(passed(9, "shop", "plan=gold")).isEqualTo(5);
+    }
+
     @Test
     void shadowLimitsRefuseNothingAndShowInMetricsThatHoldNoValue() throws IOException {
         start(Map.of());
@@ -202,12 +312,12 @@ class RateLimitServerTest {
         Files.writeString(rules.resolve("shop.yaml"), LIMITS.replace("2, name", "6, name"));
         Files.writeString(
                 rules.resolve("mesh.yml"), "domain: mesh\ndescriptors: [{resources: [{key: to, value: b}], count: 0}]");
-        time.advance(Duration.ofSeconds(1));
+        time.advance(Duration.ofSeconds(2));
         assertThat(List.of(passed(9, "shop", "user=a"), passed(9, "mesh", "to=b")))
                 .containsExactly(4L, 0L);
 
         Files.writeString(rules.resolve("shop.yaml"), "");
-        time.advance(Duration.ofSeconds(1));
+        time.advance(Duration.ofSeconds(2));
         assertThat(passed(9, "shop", "user=b")).isEqualTo(6);
         assertThat(metrics()).contains("sentinel_rls_rules_faulty 1");
         assertThatThrownBy(() -> start(Map.of())).hasMessageStartingWith("shop.yaml is empty");
@@ -220,12 +330,13 @@ class RateLimitServerTest {
                         .getAddress()
                         .isLoopbackAddress())
                 .isTrue();
-        assertThat(HealthGrpc.newBlockingStub(channel)
+        assertThat(List.of("", "ratelimit", RateLimitServiceGrpc.SERVICE_NAME))
+                .map(service -> HealthGrpc.newBlockingStub(channel)
                         .check(HealthCheckRequest.newBuilder()
-                                .setService(RateLimitServiceGrpc.SERVICE_NAME)
+                                .setService(service)
                                 .build())
                         .getStatus())
-                .isEqualTo(HealthCheckResponse.ServingStatus.SERVING);
+                .containsOnly(HealthCheckResponse.ServingStatus.SERVING);
         assertThat(ClientCalls.blockingUnaryCall(
                                 channel,
                                 ServerReflectionGrpc.getServerReflectionInfoMethod(),
@@ -293,11 +404,14 @@ class RateLimitServerTest {
         }
         run("redis-server", "--port", "" + port, "--bind", "127.0.0.1", "--save", "");
         List<String> replies = new ArrayList<>();
+        List<Code> checks = new ArrayList<>();
         for (int replica = 0; replica < 3; replica++) {
             start(Map.of(Setting.REDIS_URL, "redis://127.0.0.1:" + port, Setting.REDIS_DEADLINE_MS, "900"));
             await().atMost(Duration.ofSeconds(30)).until(() -> metrics().contains("sentinel_rls_sharing 1"));
             shown(ask(request("shop", "user=a"))).forEach(replies::add);
+            checks.add(checkThenCharge("tokens=a", 600));
         }
+        assertThat(checks).containsExactly(Code.OK, Code.OK, Code.OVER_LIMIT);
         assertThat(replies)
                 .map(reply -> reply.replaceFirst("86\\d{3}$", "~"))
                 .containsExactly("OK 1/2 a DAY ~", "OK 0/2 a DAY ~", "OVER_LIMIT 0/2 a DAY ~");
