@@ -2,6 +2,7 @@ package io.sentinel.transport;
 
 import io.sentinel.Extensions;
 import io.sentinel.Sentinel;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.spi.RuleSource;
 import io.sentinel.transport.wire.Instance;
 import io.sentinel.transport.wire.Protocol;
@@ -56,16 +57,17 @@ final class Connection {
     private boolean closed;
     private long attempts;
 
-    Connection(Supplier<Sentinel> engine, TransportSettings settings, RuleSource.Sink sink) {
+    Connection(Supplier<Sentinel> engine, TransportSettings settings, RuleSource.Sink sink, LastGoodCopies copies) {
         this.engine = engine;
         this.settings = settings;
-        this.tier = new DashboardTier(engine, sink);
+        this.tier = new DashboardTier(engine, sink, new DashboardCopy(copies, settings.dashboards()));
         this.reports = new Reports(engine, backlog, tier);
         this.commandPort = new CommandPort(settings.commandPort(), new Commands(engine, backlog, tier));
         this.announced = Announced.initial(settings);
     }
 
     void start() {
+        tier.restore();
         Extensions extensions = engine.get().extensions();
         extensions.addListener(DashboardClient.OWNER, reports);
         extensions.addMetricSink(second -> {
@@ -126,6 +128,7 @@ final class Connection {
         announced = new Announced(ip, commandPort.portOn(local));
         while (heartbeat(dashboard, self) == DashboardApi.Kind.ALIBABA) {
             follow(null);
+            tier.dropRestored();
             int port = commandPort.open(local, List.of(InetAddress.getAllByName(dashboard.getHost())));
             if (port != announced.port()) {
                 announced = new Announced(ip, port);

@@ -2,13 +2,16 @@ package io.sentinel.transport;
 
 import io.sentinel.Rules;
 import io.sentinel.Sentinel;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.datasource.internal.Started;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.spi.RuleSource;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An engine's connection to a dashboard, and the source of its rules in the dashboard's tier. All of its work is done
@@ -24,11 +27,13 @@ public final class DashboardClient implements RuleSource {
 
     private final Supplier<Sentinel> engine;
     private final TransportSettings settings;
+    private final @Nullable LastGoodCopies copies;
     private final Started<Connection> connection = new Started<>(Connection::close);
 
-    DashboardClient(Supplier<Sentinel> engine, TransportSettings settings) {
+    DashboardClient(Supplier<Sentinel> engine, TransportSettings settings, @Nullable LastGoodCopies copies) {
         this.engine = engine;
         this.settings = settings;
+        this.copies = copies;
     }
 
     public static DashboardClientBuilder builder() {
@@ -40,10 +45,11 @@ public final class DashboardClient implements RuleSource {
         return OWNER;
     }
 
-    /** Returns at once. */
+    /** Loads the last good copy, and returns without waiting for the dashboard. */
     @Override
     public void start(Sink sink) {
-        Connection started = new Connection(engine, settings, sink);
+        Connection started = new Connection(
+                engine, settings, sink, Objects.requireNonNullElseGet(copies, () -> LastGoodCopies.of(sink.appName())));
         started.start();
         connection.hold(started);
     }

@@ -2,6 +2,7 @@ package io.sentinel.transport;
 
 import io.sentinel.JvmSettings;
 import io.sentinel.Sentinel;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.transport.wire.Protocol;
 import java.lang.System.Logger.Level;
 import java.net.URI;
@@ -36,6 +37,7 @@ public final class DashboardClientBuilder {
     private int commandPort = DashboardClient.Status.UNCONFIGURED.commandPort();
     private Duration heartbeatInterval = DashboardClient.Status.UNCONFIGURED.heartbeatInterval();
     private String heartbeatPath = Protocol.HEARTBEAT;
+    private @Nullable LastGoodCopies copies;
 
     DashboardClientBuilder() {}
 
@@ -136,6 +138,12 @@ public final class DashboardClientBuilder {
         return this;
     }
 
+    /** Where the dashboard's rules are kept for a restart; by default as {@link LastGoodCopies#of(String)} says. */
+    public DashboardClientBuilder lastGoodCopies(LastGoodCopies copies) {
+        this.copies = copies;
+        return this;
+    }
+
     private void heartbeatPath(String path) {
         this.heartbeatPath =
                 URI.create(path.startsWith("/") ? path : "/" + path).toString();
@@ -196,6 +204,7 @@ public final class DashboardClientBuilder {
                         clientIp,
                         commandPort,
                         heartbeatInterval,
-                        heartbeatPath));
+                        heartbeatPath),
+                copies);
     }
 }

@@ -9,6 +9,7 @@ import io.sentinel.spi.RuleSource;
 import io.sentinel.transport.wire.Applied;
 import io.sentinel.transport.wire.Position;
 import io.sentinel.transport.wire.RuleUpdate;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,19 +25,35 @@ final class DashboardTier {
 
     private final Supplier<Sentinel> engine;
     private final RuleSource.Sink sink;
+    private final DashboardCopy copy;
     private final Set<String> keptTypes = new TreeSet<>();
     private final Map<String, String> faultsByType = new TreeMap<>();
 
     /** One for each address and request, so that taking turns between dead addresses logs nothing new. */
     private final Map<String, String> problems = new TreeMap<>();
 
+    /** The types whose rules are still those of the last good copy. */
+    private final Set<RuleType<?>> restored = new HashSet<>();
+
     private Position seen = Position.NONE;
     private Position applied = Position.NONE;
     private boolean shownHealthy;
+    private boolean everFailed;
 
-    DashboardTier(Supplier<Sentinel> engine, RuleSource.Sink sink) {
+    DashboardTier(Supplier<Sentinel> engine, RuleSource.Sink sink, DashboardCopy copy) {
         this.engine = engine;
         this.sink = sink;
+        this.copy = copy;
+    }
+
+    /** Puts the last good copy in force, until a dashboard answers. */
+    synchronized void restore() {
+        restored.addAll(copy.restore(sink));
+    }
+
+    /** Alibaba's dashboard stores no rules, so nothing there could ever confirm or replace the copy. */
+    synchronized void dropRestored() {
+        List.copyOf(restored).forEach(type -> accept(type, List.of()));
     }
 
     /** Ahead of the applied position after a faulty document, which is not worth fetching again. */
@@ -56,7 +73,11 @@ final class DashboardTier {
         // The delivery announces a recovery, which an outage that is over must not take back.
         // Whatever still fails says so again at its next attempt.
         problems.clear();
-        // Rules that are here before the first update came from Alibaba's dashboard.
+        List.copyOf(restored).stream()
+                .filter(type ->
+                        seen.equals(Position.NONE) && !update.documents().containsKey(type.key()))
+                .forEach(this::settleUnknown);
+        // Rules that are here before the first update came from Alibaba's dashboard, or from the copy.
         if (seen.equals(Position.NONE) || !update.position().continues(seen)) {
             faultsByType.clear();
             RuleType.values().stream().filter(type -> !held(type).isEmpty()).forEach(type -> keptTypes.add(type.key()));
@@ -77,8 +98,22 @@ final class DashboardTier {
         show();
     }
 
+    /**
+     * Decides on restored rules of a type that the database has never saved. An instance that starts while the dashboard
+     * is up gets only what the database holds. One that has run through an outage keeps its rules, as its peers do.
+     */
+    private <R extends Rule> void settleUnknown(RuleType<R> type) {
+        accept(type, everFailed ? held(type) : List.of());
+    }
+
+    private <R extends Rule> void accept(RuleType<R> type, List<R> rules) {
+        sink.update(type, rules);
+        restored.remove(type);
+        copy.keep(type, rules);
+    }
+
     private <R extends Rule> void load(RuleType<R> type, String document) {
-        sink.update(
+        accept(
                 type,
                 RuleCodec.read(type, "the dashboard's " + type + " rules", document, RuleFormat.JSON)
                         .orThrow());
@@ -92,6 +127,7 @@ final class DashboardTier {
     }
 
     synchronized void failed(String what, String problem) {
+        everFailed = true;
         if (!problem.equals(problems.put(what, problem))) {
             show();
         }
@@ -109,11 +145,11 @@ final class DashboardTier {
                         problems.entrySet().stream().map(each -> each.getKey() + ": " + each.getValue()),
                         faultsByType.values().stream())
                 .collect(Collectors.joining("\n"));
-        shownHealthy = all.isEmpty();
+        shownHealthy = all.isEmpty() && restored.isEmpty();
         if (shownHealthy) {
             // A delivery is what marks a source as healthy, and this one changes nothing.
             sink.update(RuleType.SYSTEM, held(RuleType.SYSTEM));
-        } else {
+        } else if (!all.isEmpty()) {
             sink.failed(all);
         }
     }

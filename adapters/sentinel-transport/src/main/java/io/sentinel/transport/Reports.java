@@ -2,7 +2,6 @@ package io.sentinel.transport;
 
 import io.sentinel.Rules;
 import io.sentinel.Sentinel;
-import io.sentinel.datasource.RuleCodec;
 import io.sentinel.metric.MetricLine;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
@@ -16,6 +15,7 @@ import io.sentinel.transport.wire.Protocol;
 import io.sentinel.transport.wire.Receipt;
 import io.sentinel.transport.wire.Report;
 import io.sentinel.transport.wire.Second;
+import io.sentinel.transport.wire.WireRules;
 import java.io.IOException;
 import java.net.URI;
 import java.util.LinkedHashMap;
@@ -123,6 +123,6 @@ final class Reports implements SentinelListener {
                         rule -> rule.source().orElseThrow(), LinkedHashMap::new, Collectors.toList()));
         return byOwner.entrySet().stream()
                 .map(each -> new Details.LoadedRules(
-                        type.key(), each.getKey().name(), each.getKey().tier(), RuleCodec.write(each.getValue())));
+                        type.key(), each.getKey().name(), each.getKey().tier(), WireRules.write(each.getValue())));
     }
 }

@@ -3,6 +3,7 @@ package io.sentinel.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sentinel.Sentinel;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.RuleSource;
@@ -20,17 +21,20 @@ class DashboardTierTest {
     void rulesThatEndAnOutageAreNotFollowedByItsOldProblems() {
         List<String> events = new ArrayList<>();
         try (Sentinel sentinel = Sentinel.builder().build()) {
-            DashboardTier tier = new DashboardTier(() -> sentinel, new RuleSource.Sink() {
-                @Override
-                public <R extends Rule> void update(RuleType<R> type, Collection<R> rules) {
-                    events.add("healthy");
-                }
+            DashboardTier tier = new DashboardTier(
+                    () -> sentinel,
+                    new RuleSource.Sink() {
+                        @Override
+                        public <R extends Rule> void update(RuleType<R> type, Collection<R> rules) {
+                            events.add("healthy");
+                        }
 
-                @Override
-                public void failed(String problem) {
-                    events.add(problem);
-                }
-            });
+                        @Override
+                        public void failed(String problem) {
+                            events.add(problem);
+                        }
+                    },
+                    new DashboardCopy(LastGoodCopies.NONE, List.of()));
             tier.failed("first", "no connection");
             events.clear();
 

@@ -20,6 +20,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +30,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
@@ -109,9 +112,8 @@ class TransportIT {
         }
     }
 
-    @Test
-    void aGatewayJoinsAndItsActuatorShowsTheConnection() throws IOException {
-        try (ConfigurableApplicationContext app = new SpringApplicationBuilder(Gateway.class)
+    private ConfigurableApplicationContext startGateway(Path copies) {
+        return new SpringApplicationBuilder(Gateway.class)
                 .properties(
                         "server.port=0",
                         "server.address=127.0.0.1",
@@ -120,11 +122,18 @@ class TransportIT {
                         "spring.cloud.compatibility-verifier.enabled=false",
                         "management.endpoints.web.exposure.include=health,sentinel",
                         "management.endpoint.health.show-details=always",
+                        "spring.cloud.sentinel.last-good.enabled=true",
+                        "spring.cloud.sentinel.last-good.dir=" + copies,
                         PREFIX + "dashboard=" + address,
                         PREFIX + "token=s3cret",
                         PREFIX + "port=18719",
                         PREFIX + "heartbeat-interval-ms=3000")
-                .run()) {
+                .run();
+    }
+
+    @Test
+    void aGatewayJoinsAndRestartsOnItsLastRulesAndItsActuatorShowsBoth(@TempDir Path copies) throws IOException {
+        try (ConfigurableApplicationContext app = startGateway(copies)) {
             assertThat(report()).startsWith("Bearer s3cret ").contains("\"app\":\"edge\"", "\"gateway\":true");
             assertThat(received.get(Protocol.HEARTBEAT)).contains("app_type=11");
 
@@ -136,7 +145,14 @@ class TransportIT {
             assertThat(shown.at("/clientPort").textValue()).startsWith("187");
             assertThat(shown.at("/heartbeatIntervalMs").asInt()).isEqualTo(3000);
             assertThat(shown.toString()).doesNotContain("s3cret");
-            JsonNode health = actuator(app, "health/sentinel");
+            JsonNode health = await().atMost(Duration.ofSeconds(30))
+                    .until(
+                            () -> actuator(app, "health/sentinel"),
+                            now -> now.at("/details/dashboard/rules").asText().equals("source")
+                                    && !app.getBean(Sentinel.class)
+                                            .rules()
+                                            .inForce(RuleType.FLOW)
+                                            .isEmpty());
             assertThat(health.at("/details/dashboard/status").asText()).isEqualTo("UP");
             assertThat(health.at("/details/dataSource").has("dashboard")).isFalse();
 
@@ -145,6 +161,14 @@ class TransportIT {
                             () -> actuator(app, "health/sentinel"),
                             now -> now.path("status").asText().equals("UNKNOWN"));
             assertThat(health.at("/details/dashboard/description").asText()).contains("status 503");
+        }
+
+        try (ConfigurableApplicationContext app = startGateway(copies)) {
+            assertThat(app.getBean(Sentinel.class).rules().inForce(RuleType.FLOW))
+                    .containsExactly(FlowRule.rate("r", 0));
+            JsonNode health = actuator(app, "health/sentinel");
+            assertThat(health.path("status").asText()).isEqualTo("UNKNOWN");
+            assertThat(health.at("/details/dashboard/rules").asText()).isEqualTo("last-good-copy");
         }
     }
 

@@ -4,6 +4,7 @@ import io.sentinel.JvmSettings;
 import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.cloud.gateway.SentinelGatewayFilter;
+import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.transport.DashboardClient;
 import io.sentinel.transport.DashboardClientBuilder;
 import java.time.Duration;
@@ -44,8 +45,10 @@ public class SentinelTransportAutoConfiguration {
             Sentinel sentinel,
             SentinelTransportProperties properties,
             ApplicationContext context,
-            ObjectProvider<ServicePort> servicePort) {
+            ObjectProvider<ServicePort> servicePort,
+            ObjectProvider<LastGoodCopies> copies) {
         DashboardClientBuilder builder = DashboardClient.builder();
+        copies.ifAvailable(builder::lastGoodCopies);
         servicePort.stream()
                 .mapToInt(ServicePort::number)
                 .filter(port -> port > 0)
