@@ -95,7 +95,6 @@
       <artifactId>h2</artifactId>
       <!-- After a kill, 2.5.252 can stop reusing space for good, and its file and heap then grow with every write. -->
       <version>2.4.240</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

@@ -1,6 +1,7 @@
 package io.sentinel.dashboard;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.Assert;
@@ -11,7 +12,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param dataDir where the embedded database lives; by default {@code .sentinel-dashboard} in the user's home
  * @param token what applications must present; empty if they need none
- * @param alibabaNetworks the networks, in CIDR notation, from which Alibaba's client is accepted
+ * @param alibabaNetworks the networks, in CIDR notation, from which Alibaba's client is accepted; null for the default
  */
 @ConfigurationProperties(DashboardProperties.PREFIX)
 public record DashboardProperties(
@@ -19,7 +20,7 @@ public record DashboardProperties(
         @DefaultValue("") String token,
         @DefaultValue Auth auth,
         @DefaultValue Limits limits,
-        @DefaultValue({"127.0.0.0/8", "::1"}) List<String> alibabaNetworks) {
+        @Nullable List<String> alibabaNetworks) {
 
     static final String PREFIX = "sentinel.dashboard";
     private static final String WELL_KNOWN = "sentinel";
@@ -32,6 +33,17 @@ public record DashboardProperties(
     /** Whether the dashboard may be reached from other machines. */
     public boolean secured() {
         return !auth.hasDefaultPassword() && !token.isEmpty();
+    }
+
+    /**
+     * Where Alibaba's client is accepted from. Behind a proxy on this machine everyone looks like loopback, so that is
+     * the default only while the dashboard has neither a password of its own nor a token, and thus nothing to guard.
+     */
+    public List<String> acceptedAlibabaNetworks() {
+        if (alibabaNetworks != null) {
+            return alibabaNetworks;
+        }
+        return auth.password().equals(WELL_KNOWN) && token.isEmpty() ? List.of("127.0.0.0/8", "::1") : List.of();
     }
 
     @Override

@@ -60,7 +60,11 @@ class AlibabaClientTest {
                 "-Dcsp.sentinel.heartbeat.interval.ms=500");
         Process process = Programs.start(application, log);
         try (Server server = Server.start(
-                port, Clock.systemUTC(), "logging.level.root=warn", "sentinel.dashboard.data-dir=" + home)) {
+                port,
+                Clock.systemUTC(),
+                "logging.level.root=warn",
+                DashboardContract.ALIBABA_ON_LOOPBACK,
+                "sentinel.dashboard.data-dir=" + home)) {
             Http http = server.http();
             await().ignoreExceptions()
                     .until(() -> http.get("legacy/rules/flow/lower-tiers").size() == 2);
@@ -71,6 +75,9 @@ class AlibabaClientTest {
 
             http.put("legacy/rules/flow", """
                     [{"resource": "a+b 100%", "count": 0}, {"resource": "overridden", "count": 1000},
+                     {"resource": "own", "grade": 0, "count": 1000},
+                     {"resource": "each", "count": 5, "clusterMode": true, "clusterConfig": {"thresholdType": 0}},
+                     {"resource": "all", "count": 5, "clusterMode": true, "clusterConfig": {"thresholdType": 1, "flowId": 1}},
                      {"resource": "tried", "count": 0, "shadow": true}]""");
             http.put("legacy/rules/degrade", "{\"resource\": \"db\", \"grade\": 2, \"count\": 5, \"timeWindow\": 10}");
             http.put("legacy/rules/param-flow", "{\"resource\": \"db\", \"paramIdx\": 0, \"count\": 5}");

@@ -50,6 +50,7 @@ import tools.jackson.databind.JsonNode;
 @Timeout(60)
 abstract class DashboardContract {
 
+    static final String ALIBABA_ON_LOOPBACK = "sentinel.dashboard.alibaba-networks=127.0.0.1";
     static final String[] LIMITS = {
         "sentinel.dashboard.limits.resources=300", "sentinel.dashboard.limits.metric-storage=4MB"
     };
@@ -85,7 +86,7 @@ abstract class DashboardContract {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            flow         | {"resource": "订单'; --", "count": 5, "clusterMode": true}
+            flow         | {"resource": "订单'; --", "count": 5, "intervalSec": 60}
             degrade      | {"resource": "r", "grade": 2, "count": 5, "timeWindow": 10}
             param-flow   | {"resource": "r", "paramIdx": 0, "count": 5}
             system       | {"qps": 5.0}
@@ -364,6 +365,66 @@ abstract class DashboardContract {
                         new Details.Node(3, leaf)),
                 List.of(new Details.Breaker("/orders", state)),
                 List.of());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            flow       | 1 | ''
+            flow       | 0 | , "clusterConfig": {"flowId": 7}
+            param-flow | 1 | , "paramIdx": 0, "clusterConfig": {"fallbackToLocalWhenFail": false}
+            gw-flow    | 1 | ''
+            """)
+    void anApplicationIsToldWhatClusterModeMeans(String type, int thresholdType, String more) {
+        one.put(app + "/rules/" + type, "{\"resource\": \"r\", \"count\": 5, \"clusterMode\": true" + more + "}");
+        assertThat(other.rules(app, Position.NONE).documents().get(type))
+                .contains("\"thresholdType\":" + thresholdType);
+    }
+
+    @Test
+    void rulesThatTheFirstReleaseStoredKeepTheirMeaningInEveryVersion() {
+        String old = Release010.APP;
+        RuleUpdate update = other.rules(old, Position.NONE);
+        assertThat(update.position()).isEqualTo(new Position(Release010.DATABASE, 4));
+        assertThat(update.documents().get("param-flow")).contains("\"thresholdType\":0");
+        assertThat(update.documents().get("gw-flow")).contains("\"thresholdType\":0");
+        JsonNode flow = one.get(old + "/rules/flow");
+        assertThat(flow)
+                .extracting(
+                        rule -> rule.path("resource").asString(),
+                        rule -> rule.path("count").asDouble(),
+                        rule -> rule.at("/clusterConfig/thresholdType").asInt(-1))
+                .containsExactly(
+                        tuple("订单", 20.5, 0), tuple("total", 30.0, 1), tuple("\"clusterMode\":true", 40.0, -1));
+
+        one.put(old + "/rules/flow", flow.toString());
+        assertThat(other.rules(old, Position.NONE).position().version())
+                .as("the same rules make no new version")
+                .isEqualTo(4);
+
+        one.put(old + "/rules/flow/rollback?version=1", "");
+        JsonNode first = other.get(old + "/rules/flow").get(0);
+        assertThat(first.path("count").asInt()).isEqualTo(10);
+        assertThat(first.at("/clusterConfig/thresholdType").asInt(-1)).isZero();
+    }
+
+    @Test
+    void aRegexRuleIsHeldBackFromAnOldClientOfAlibabasUntilItIsUpgraded() throws IOException {
+        try (FakeCommandPort client = new FakeCommandPort("")) {
+            one.put(app + "/rules/flow", "{\"resource\": \"/a/.*\", \"regex\": true, \"count\": 5}");
+            String heartbeat = "app=" + app + "&port=" + client.port() + "&v=";
+            one.heartbeat(heartbeat + "1.8.6");
+            await().until(() ->
+                    other.get(app).at("/instances/0/problem").asString("").contains("cannot enforce 1 of the flow"));
+            assertThat(other.get(app).at("/instances/0/upToDate").asBoolean()).isFalse();
+            assertThat(client.writes()).isZero();
+
+            one.heartbeat(heartbeat + "1.8.7");
+            await().until(() -> {
+                clock.advance(Duration.ofSeconds(3));
+                one.heartbeat(heartbeat + "1.8.7");
+                return client.flowRules().contains("/a/.*");
+            });
+        }
     }
 
     @Test

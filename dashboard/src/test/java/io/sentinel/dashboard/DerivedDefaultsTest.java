@@ -63,8 +63,18 @@ class DerivedDefaultsTest {
         MockEnvironment environment = new MockEnvironment().withProperty("sentinel.dashboard.alibaba-networks", "");
         assertThat(Binder.get(environment)
                         .bindOrCreate("sentinel.dashboard", DashboardProperties.class)
-                        .alibabaNetworks())
+                        .acceptedAlibabaNetworks())
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sentinel, '', true", "sentinel, token, false", "mine, '', false", "mine, token, false"})
+    void loopbackVouchesForAlibabasClientOnlyWhileThereIsNoSecret(String password, String token, boolean accepted) {
+        assertThat(Binder.get(derived(password, token, null))
+                        .bindOrCreate("sentinel.dashboard", DashboardProperties.class)
+                        .acceptedAlibabaNetworks()
+                        .contains("127.0.0.0/8"))
+                .isEqualTo(accepted);
     }
 
     @Test

@@ -40,6 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import org.yaml.snakeyaml.Yaml;
 import tools.jackson.databind.JsonNode;
@@ -53,10 +54,13 @@ class EmbeddedDatabaseTest extends DashboardContract {
 
     @BeforeAll
     void start(@TempDir Path directory) {
+        Release010.writeDatabase(new DriverManagerDataSource(
+                "jdbc:h2:" + directory.resolve("dashboard") + ";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE", "sa", ""));
         server = Server.start(
                 clock,
                 "sentinel.dashboard.data-dir=" + directory,
                 "sentinel.dashboard.auth.viewer-password=look",
+                ALIBABA_ON_LOOPBACK,
                 LIMITS[0],
                 LIMITS[1]);
         one = server.http();
@@ -272,6 +276,26 @@ class EmbeddedDatabaseTest extends DashboardContract {
                     .write("GET /login HTTP/1.0\r\nHost: dashboard.test\r\n\r\n".getBytes(StandardCharsets.UTF_8));
             assertThat(socket.getInputStream()).asString(StandardCharsets.UTF_8).contains(" 403 ", "only as localhost");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"X-Forwarded-For", "Forwarded", "X-Real-IP", "Via"})
+    void whatComesThroughAProxyIsNotTakenForLocal(String header) {
+        one.send("GET", "/api/v1/apps", "", "Authorization", Http.ADMIN, header, "192.0.2.1")
+                .isProblem(403, "through no proxy");
+        assertThat(one.send(
+                                "POST",
+                                Protocol.HEARTBEAT,
+                                "app=" + app + "&port=" + one.port(),
+                                "Content-Type",
+                                FORM,
+                                header,
+                                "192.0.2.1")
+                        .json()
+                        .path("msg")
+                        .asString())
+                .contains("came through a proxy");
+        one.api("GET", app, "").isProblem(404, "no such application");
     }
 
     @Test

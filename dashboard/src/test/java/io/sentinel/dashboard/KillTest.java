@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.sentinel.transport.wire.Position;
+import io.sentinel.transport.wire.Protocol;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The dashboard as a process of its own, with nothing but its defaults. */
@@ -42,6 +47,36 @@ class KillTest {
         process.destroyForcibly().waitFor();
     }
 
+    /** The kernel fails every write to a file past the limit, as it does on a full disk. */
+    private void limitFileSize(String bytes) throws Exception {
+        Programs.run(
+                List.of("prlimit", "--pid", "" + process.pid(), "--fsize=" + bytes + ":"), home.resolve("prlimit.log"));
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void itRecoversByItselfWhenAFullDiskHasRoomAgain() throws Exception {
+        Http http = start();
+        http.put("shop/rules/flow", DashboardContract.flow(1));
+        Position saved = http.rules("shop", Position.NONE).position();
+
+        limitFileSize("1");
+        http.api("PUT", "shop/rules/flow", DashboardContract.flow(2)).isProblem(503, "is full");
+        http.api("PUT", "shop/rules/flow", DashboardContract.flow(9)).isProblem(503, "nothing was changed");
+        http.report("shop", "a").isProblem(503, "is full");
+        assertThat(http.rules("shop", Position.NONE).documents().get("flow")).containsPattern("\"count\":[12]");
+        limitFileSize("unlimited");
+
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> http.put("shop/rules/flow", DashboardContract.flow(3)));
+        assertThat(http.rules("shop", saved).documents().get("flow")).contains("\"count\":3");
+        http.report("shop", "a", Http.second(Instant.now().getEpochSecond() - 5, "r", 7, 0))
+                .ok();
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> DashboardContract.column(http.get("shop/metrics?resource=r"), "passed")
+                        .contains(7.0));
+    }
+
     @Test
     void anAcknowledgedChangeSurvivesKillNineAndItWatchesItself() throws Exception {
         Http before = start();
@@ -55,6 +90,7 @@ class KillTest {
         assertThat(after.get("shop/rules/flow").at("/0/count").asInt()).isEqualTo(20);
         assertThat(after.rules("shop", Position.NONE).position()).isEqualTo(new Position(database, 20));
 
+        after.send("POST", Protocol.RULES, "{}", "X-Forwarded-For", "192.0.2.1").isProblem(403, "Without a token");
         await().atMost(Duration.ofSeconds(30))
                 .ignoreExceptions()
                 .alias("the dashboard watches itself")

@@ -2,6 +2,8 @@ package io.sentinel.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sentinel.transport.wire.Position;
+import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,6 +31,7 @@ class LoginThrottlingTest {
         server = Server.start(
                 CLOCK,
                 "sentinel.dashboard.data-dir=" + directory,
+                "sentinel.dashboard.auth.password=mine",
                 "sentinel.dashboard.auth.viewer-password=look",
                 "sentinel.dashboard.auth.proxies=127.0.0.1");
     }
@@ -62,12 +65,12 @@ class LoginThrottlingTest {
         call("192.0.2.1", "viewer:look").join().ok();
         guess(1, "192.0.2.1");
 
-        Http.Reply refused = call("192.0.2.1", "sentinel:sentinel").join();
+        Http.Reply refused = call("192.0.2.1", "sentinel:mine").join();
         refused.isProblem(429, "Too many wrong passwords");
         assertThat(refused.header("Retry-After")).isEqualTo("30");
 
         CLOCK.advance(Duration.ofSeconds(30));
-        call("192.0.2.1", "sentinel:sentinel").join().ok();
+        call("192.0.2.1", "sentinel:mine").join().ok();
         guess(1, "192.0.2.1");
         assertThat(call("192.0.2.1", "nobody:guess").join().status()).isEqualTo(429);
     }
@@ -76,8 +79,8 @@ class LoginThrottlingTest {
     void aStrangerCannotLockTheOwnerOutEvenByClaimingTheOwnersAddress() {
         guess(10, "192.0.2.2, 198.51.100.1");
 
-        assertThat(call("198.51.100.1", "sentinel:sentinel").join().status()).isEqualTo(429);
-        call("192.0.2.2", "sentinel:sentinel").join().ok();
+        assertThat(call("198.51.100.1", "sentinel:mine").join().status()).isEqualTo(429);
+        call("192.0.2.2", "sentinel:mine").join().ok();
     }
 
     @Test
@@ -96,10 +99,28 @@ class LoginThrottlingTest {
         guess(9, "192.0.2.4");
 
         assertThat(logIn("192.0.2.4", "guess")).endsWith("/login?error");
-        assertThat(logIn("192.0.2.4", "sentinel")).endsWith("/login?wait");
+        assertThat(logIn("192.0.2.4", "mine")).endsWith("/login?wait");
         assertThat(server.http().send("GET", "/login?wait", "").response().body())
                 .contains("Too many wrong passwords");
-        assertThat(logIn("192.0.2.5", "sentinel")).endsWith("/");
+        assertThat(logIn("192.0.2.5", "mine")).endsWith("/");
+    }
+
+    /** The proxy adds no header, as nginx by default, so nothing shows that the caller is not on this machine. */
+    @Test
+    void aStrangerBehindAProxyOnThisMachineCannotRegisterAsAlibabasClient() throws IOException {
+        try (Relay proxy = new Relay(server.http().port());
+                FakeCommandPort stranger = new FakeCommandPort("")) {
+            Http outside = new Http(proxy.port());
+            assertThat(outside.heartbeat("app=shop&v=1.8.9&port=" + stranger.port())
+                            .path("msg")
+                            .asString())
+                    .isEqualTo("127.0.0.1 is not in sentinel.dashboard.alibaba-networks");
+            assertThat(call("192.0.2.6", "viewer:look").join().ok().json()).isEmpty();
+
+            assertThat(outside.heartbeat("protocol=1").path("success").asBoolean())
+                    .isTrue();
+            assertThat(outside.rules("shop", Position.NONE).documents()).isEmpty();
+        }
     }
 
     /** Returns where the browser is sent. */

@@ -61,12 +61,12 @@ final class Client {
     }
 
     /** Does what is due. A client that cannot be reached gets the reason as its problem. */
-    void visit(Position latest, Instant now) {
+    void visit(Position latest, ClientAbilities abilities, Instant now) {
         try {
             if (!latest.equals(attempted) || !now.isBefore(rulesDue)) {
                 attempted = latest;
                 rulesDue = now.plus(RULES_EVERY);
-                syncRules(latest);
+                syncRules(latest, abilities);
             }
             if (!now.isBefore(metricsDue)) {
                 metricsDue = now.plus(METRICS_EVERY);
@@ -80,7 +80,7 @@ final class Client {
         }
     }
 
-    private void syncRules(Position latest) throws IOException {
+    private void syncRules(Position latest, ClientAbilities abilities) throws IOException {
         if (rules.isEmpty()) {
             List<Details.LoadedRules> remembered = stores.fleet().loadedRules(app, port.authority());
             RuleType.values().forEach(type -> rules.put(type, new ClientRules(type, remembered)));
@@ -89,7 +89,7 @@ final class Client {
         try {
             for (Map.Entry<RuleType<?>, ClientRules> each : rules.entrySet()) {
                 each.getValue()
-                        .sync(port, stores.rules().get(app, each.getKey()))
+                        .sync(port, stores.rules().get(app, each.getKey()), abilities)
                         .ifPresent(problems::add);
             }
         } finally {

@@ -2,6 +2,7 @@ package io.sentinel.dashboard.alibaba;
 
 import io.sentinel.dashboard.DashboardProperties;
 import io.sentinel.dashboard.fleet.InstanceState;
+import io.sentinel.dashboard.security.Callers;
 import io.sentinel.dashboard.storage.Texts;
 import io.sentinel.transport.wire.Applied;
 import io.sentinel.transport.wire.HeartbeatReply;
@@ -10,6 +11,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.security.web.util.matcher.IpAddressMatcher;
@@ -22,14 +26,17 @@ import org.springframework.web.server.ResponseStatusException;
 @RestController
 class HeartbeatController {
 
+    private static final Log LOG = LogFactory.getLog(HeartbeatController.class);
     private static final Set<String> GATEWAY_TYPES = Set.of("1", "11", "12");
 
     private final List<IpAddressMatcher> networks;
     private final Visits visits;
+    private final AtomicBoolean refusalLogged = new AtomicBoolean();
 
     HeartbeatController(DashboardProperties properties, Visits visits) {
-        this.networks =
-                properties.alibabaNetworks().stream().map(IpAddressMatcher::new).toList();
+        this.networks = properties.acceptedAlibabaNetworks().stream()
+                .map(IpAddressMatcher::new)
+                .toList();
         this.visits = visits;
     }
 
@@ -52,9 +59,12 @@ class HeartbeatController {
     /** The heartbeat's own {@code ip} is ignored: anyone could name any address there. */
     private void register(HttpServletRequest request) {
         String address = request.getRemoteAddr();
+        if (Callers.isProxied(request)) {
+            throw refusal(
+                    "The heartbeat came through a proxy, which hides its address; send it to the dashboard itself");
+        }
         if (networks.stream().noneMatch(network -> network.matches(address))) {
-            throw new ResponseStatusException(
-                    HttpStatus.FORBIDDEN, address + " is not in sentinel.dashboard.alibaba-networks");
+            throw refusal(address + " is not in sentinel.dashboard.alibaba-networks");
         }
         String portText = text(request, "port");
         int port = portText.matches("\\d{1,5}") ? Integer.parseInt(portText) : 0;
@@ -71,6 +81,14 @@ class HeartbeatController {
                         GATEWAY_TYPES.contains(text(request, "app_type")),
                         Applied.NOTHING,
                         0));
+    }
+
+    /** That client does not read the reply, so the operator learns of a refusal only from the log. */
+    private ResponseStatusException refusal(String reason) {
+        if (!refusalLogged.getAndSet(true)) {
+            LOG.warn("An application on Alibaba's client was refused, and later ones are not logged: " + reason);
+        }
+        return new ResponseStatusException(HttpStatus.FORBIDDEN, reason);
     }
 
     private static String text(HttpServletRequest request, String name) {

@@ -1,14 +1,6 @@
 package io.sentinel.dashboard.alibaba;
 
-import io.sentinel.dashboard.rules.WholeLimit;
-import io.sentinel.rule.DegradeRule;
-import io.sentinel.rule.FlowRule;
-import io.sentinel.rule.GatewayFlowRule;
-import io.sentinel.rule.GatewayParamFlowItem;
-import io.sentinel.rule.ParamFlowRule;
-import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
-import io.sentinel.rule.SentinelGatewayConstants;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
@@ -46,20 +38,5 @@ record RuleCommands(String get, String set, String parameters) {
                         .chars()
                         .mapToObj(c -> String.format("\\\\u%04x", c))
                         .collect(Collectors.joining()));
-    }
-
-    /** False for a rule with a field that the client would ignore, and so enforce something that nobody asked for. */
-    static boolean understood(Rule rule) {
-        return rule.enforces()
-                && !(rule instanceof FlowRule flow && (flow.getIntervalSec() != 1 || flow.isAdaptive()))
-                && !(rule instanceof DegradeRule && rule.subject().equals("*"))
-                && !(rule instanceof ParamFlowRule param && param.getParamItem() != null)
-                && !(rule instanceof GatewayFlowRule gateway && !isPlain(gateway));
-    }
-
-    private static boolean isPlain(GatewayFlowRule rule) {
-        GatewayParamFlowItem item = rule.getParamItem();
-        return (item == null || item.getParseStrategy() <= SentinelGatewayConstants.PARAM_PARSE_STRATEGY_COOKIE)
-                && !(rule.isClusterMode() && WholeLimit.isTotal(rule.getClusterConfig()));
     }
 }

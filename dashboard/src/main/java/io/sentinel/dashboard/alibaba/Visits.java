@@ -86,7 +86,7 @@ class Visits implements AutoCloseable {
 
     private void visit(Member member, Client client, InstanceState state, Position latest) {
         try {
-            client.visit(latest, clock.instant());
+            client.visit(latest, ClientAbilities.of(state.version()), clock.instant());
             if (!client.applied().equals(state.applied())) {
                 stores.registry().update(member, state.with(client.applied()));
             }

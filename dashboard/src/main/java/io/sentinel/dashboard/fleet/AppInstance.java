@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param alibaba whether that library is Alibaba's
  * @param healthy whether it was heard from lately
  * @param appliedVersion the rule version that it has applied; 0 if none of this database's
- * @param upToDate whether that is the latest, with no kept types
+ * @param upToDate whether that is the latest, with no kept types and no problem
  * @param keptTypes the rule types for which it still enforces rules from another database
  * @param problem why its rules are not exactly the saved ones, if that is known
  * @param droppedSeconds seconds of metrics that it had no room to buffer

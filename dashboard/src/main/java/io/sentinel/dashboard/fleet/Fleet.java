@@ -87,7 +87,7 @@ public class Fleet {
                 Instant.ofEpochSecond(lastSeen),
                 lastSeen >= healthySince(),
                 appliedVersion,
-                appliedVersion == ruleVersion && applied.keptTypes().isEmpty(),
+                appliedVersion == ruleVersion && applied.keptTypes().isEmpty() && applied.problem() == null,
                 applied.keptTypes(),
                 applied.problem(),
                 state.droppedSeconds());

@@ -69,6 +69,7 @@ public class Registry {
 
     /** Records a sign of life. At the limit, a new instance takes the place of the one that is silent longest. */
     public Member seen(String app, String instance, InstanceState state) {
+        database.requireRoom();
         String text = json.writeValueAsString(state);
         long now = clock.instant().getEpochSecond();
         Optional<Member> known = find(app, instance);

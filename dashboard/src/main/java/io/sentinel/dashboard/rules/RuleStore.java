@@ -4,6 +4,7 @@ import io.sentinel.dashboard.fleet.Registry;
 import io.sentinel.dashboard.storage.Database;
 import io.sentinel.dashboard.storage.Texts;
 import io.sentinel.datasource.RuleCodec;
+import io.sentinel.datasource.RuleDocument;
 import io.sentinel.datasource.RuleFormat;
 import io.sentinel.rule.InvalidRulesException;
 import io.sentinel.rule.Rule;
@@ -11,6 +12,7 @@ import io.sentinel.rule.RuleType;
 import io.sentinel.transport.wire.Position;
 import io.sentinel.transport.wire.Protocol;
 import io.sentinel.transport.wire.RuleUpdate;
+import io.sentinel.transport.wire.WireRules;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.util.HashMap;
@@ -61,7 +63,7 @@ public class RuleStore {
      * @throws RuleConflictException if the edit is based on another version than the current one
      */
     public <R extends Rule> SavedRules<R> save(String app, RuleType<R> type, List<R> rules, Edit edit) {
-        String document = RuleCodec.write(rules);
+        String document = WireRules.write(rules);
         if (document.getBytes(StandardCharsets.UTF_8).length > Protocol.MAX_BODY_BYTES) {
             throw new InvalidRulesException(List.of(type + ": the rules take more than 4 MB as a document; use fewer"));
         }
@@ -77,7 +79,7 @@ public class RuleStore {
             if (basedOn != null && basedOn != currentVersion) {
                 throw new RuleConflictException(basedOn, currentVersion);
             }
-            if (current.filter(row -> row.document().equals(document)).isPresent()) {
+            if (current.filter(row -> holds(row, type, checked)).isPresent()) {
                 return new SavedRules<>(type, currentVersion, checked);
             }
             jdbc.sql("update app set version = version + 1 where id = ?")
@@ -96,6 +98,12 @@ public class RuleStore {
                     .update();
             return new SavedRules<>(type, version, checked);
         });
+    }
+
+    /** Compares rules and not text, as an earlier release may have written the same rules in another form. */
+    private static <R extends Rule> boolean holds(Row row, RuleType<R> type, List<R> rules) {
+        RuleDocument<R> stored = RuleCodec.read(type, type.key(), row.document(), RuleFormat.JSON);
+        return stored.faults().isEmpty() && stored.validRules().equals(rules);
     }
 
     /** Saves, as a new version, the rules of one type as they were at an earlier one. To undo change n, give n - 1. */

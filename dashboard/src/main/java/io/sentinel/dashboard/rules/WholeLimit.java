@@ -41,6 +41,6 @@ public record WholeLimit(boolean rate, double count, long intervalSeconds, boole
 
     /** Whether a rule in cluster mode with this configuration has the total of all instances as its count. */
     public static boolean isTotal(@Nullable ClusterFlowConfig cluster) {
-        return cluster != null && cluster.getThresholdType() == ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL;
+        return cluster == null || cluster.getThresholdType() == ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL;
     }
 }

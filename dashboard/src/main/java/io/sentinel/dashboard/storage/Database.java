@@ -4,8 +4,15 @@ import java.sql.Connection;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -15,15 +22,20 @@ import org.springframework.transaction.support.TransactionTemplate;
 @DependsOnDatabaseInitialization
 public class Database {
 
+    private static final Executor FLUSHER = new SimpleAsyncTaskExecutor("database-flush-");
+
     private final JdbcTemplate jdbc;
     private final TransactionTemplate transactions;
-    private final boolean embedded;
+
+    /** Null unless the database is the embedded one. */
+    private final @Nullable Disk disk;
+
     private final String identity;
 
     Database(JdbcTemplate jdbc, TransactionTemplate transactions) {
         this.jdbc = jdbc;
         this.transactions = transactions;
-        this.embedded = "H2"
+        boolean embedded = "H2"
                 .equals(jdbc.execute(
                         (Connection connection) -> connection.getMetaData().getDatabaseProductName()));
         jdbc.update(
@@ -31,6 +43,22 @@ public class Database {
                 UUID.randomUUID().toString());
         this.identity = Objects.requireNonNull(
                 jdbc.queryForObject("select identity_text from database_identity", String.class));
+        this.disk =
+                embedded ? Disk.watch(jdbc.queryForObject("select database_path()", String.class) + ".mv.db") : null;
+    }
+
+    /** Answers at once while the disk is full, as a change would have to wait for room. */
+    public void requireRoom() {
+        if (disk != null && disk.isFull()) {
+            throw new DiskFullException("nothing was changed");
+        }
+    }
+
+    @EventListener(ContextClosedEvent.class)
+    void stopWaitingForRoom() {
+        if (disk != null) {
+            disk.release();
+        }
     }
 
     /** Chosen at random when the database was created. */
@@ -40,16 +68,36 @@ public class Database {
 
     /** Joins the thread's transaction, or runs in a new one. */
     public <T> T transaction(Supplier<T> work) {
-        return Objects.requireNonNull(transactions.execute(status -> work.get()));
+        requireRoom();
+        return Objects.requireNonNull(transactions.execute(status -> {
+            if (disk == null && status.isNewTransaction()) {
+                // A dashboard that is cut off in mid-transaction would otherwise hold its turn for hours.
+                jdbc.execute("set local idle_in_transaction_session_timeout = '10s'");
+            }
+            return work.get();
+        }));
     }
 
     /** A transaction that is on disk when this returns. H2 by itself writes up to half a second after a commit. */
     public <T> T durably(Supplier<T> work) {
         T result = transaction(work);
-        if (embedded) {
-            jdbc.execute("checkpoint sync");
+        if (disk != null) {
+            flush(disk);
         }
         return result;
+    }
+
+    /** On another thread, so that the caller gets an answer if the write has to wait for room. */
+    private void flush(Disk target) {
+        CompletableFuture<Void> written = CompletableFuture.runAsync(() -> jdbc.execute("checkpoint sync"), FLUSHER);
+        while (!written.thenApply(done -> true)
+                .completeOnTimeout(false, 100, TimeUnit.MILLISECONDS)
+                .join()) {
+            if (target.isFull()) {
+                throw new DiskFullException(
+                        "the change is in force, but is lost if the dashboard stops before there is room");
+            }
+        }
     }
 
     /** A transaction that waits until no other, on any dashboard, has the same turn. */
