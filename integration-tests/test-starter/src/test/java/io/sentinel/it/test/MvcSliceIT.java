@@ -50,9 +50,11 @@ class MvcSliceIT {
     }
 
     @Test
-    void aForcedBreakerRefusesWithItsRulesTimeWindow() throws Exception {
+    void aForcedBreakerRefusesLikeOneThatOpenedByItself() throws Exception {
         sentinel.forceOpen("/pay");
-        mvc.perform(get("/pay")).andExpect(header().string("Retry-After", "30"));
+        mvc.perform(get("/pay"))
+                .andExpect(status().isTooManyRequests())
+                .andExpect(header().doesNotExist("Retry-After"));
         sentinel.assertThat("/pay").hasRefused(1, Kind.DEGRADE);
     }
 }
