@@ -33,6 +33,8 @@
     <module>test-starter</module>
     <module>sources</module>
     <module>actuator</module>
+    <module>annotation</module>
+    <module>kotlin</module>
   </modules>
 
   <dependencies>

@@ -2,6 +2,7 @@ package io.sentinel.reactor;
 
 import io.sentinel.Context;
 import io.sentinel.EntryRequest;
+import io.sentinel.spring.internal.ContextCarrier;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.ContextView;
 

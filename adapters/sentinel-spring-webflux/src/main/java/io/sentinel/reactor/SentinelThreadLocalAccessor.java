@@ -3,6 +3,7 @@ package io.sentinel.reactor;
 import io.micrometer.context.ThreadLocalAccessor;
 import io.sentinel.Context;
 import io.sentinel.Scope;
+import io.sentinel.spring.internal.ContextCarrier;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;

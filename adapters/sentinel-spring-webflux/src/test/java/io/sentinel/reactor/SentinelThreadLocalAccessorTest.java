@@ -9,6 +9,7 @@ import io.sentinel.Context;
 import io.sentinel.Entry;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
+import io.sentinel.spring.internal.ContextCarrier;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ServiceLoader;
@@ -54,7 +55,11 @@ class SentinelThreadLocalAccessorTest {
 
     @Test
     void itWorksWithoutReactorOrSpring() throws Exception {
-        URL[] jars = Stream.of(SentinelThreadLocalAccessor.class, Context.class, ThreadLocalAccessor.class)
+        URL[] jars = Stream.of(
+                        SentinelThreadLocalAccessor.class,
+                        ContextCarrier.class,
+                        Context.class,
+                        ThreadLocalAccessor.class)
                 .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
                 .toArray(URL[]::new);
         try (URLClassLoader bare = new URLClassLoader(jars, ClassLoader.getPlatformClassLoader())) {

@@ -26,7 +26,7 @@ final class BlockingAdapter implements ReturnTypeAdapter {
             result = call.proceed(entry);
             if (result instanceof CompletionStage<?> stage) {
                 // Declared as a Future, or as a library's own stage: it can be followed, but not replaced.
-                stage.whenComplete((value, thrown) -> StageCall.end(call, entry, thrown));
+                StageCall.onEnd(stage, (value, thrown) -> StageCall.end(call, entry, thrown));
             } else {
                 entry.exit();
             }

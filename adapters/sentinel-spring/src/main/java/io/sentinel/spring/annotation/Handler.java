@@ -10,17 +10,22 @@ import org.springframework.aop.framework.AopProxyUtils;
  *
  * @param takesArguments whether its parameters begin with those of the guarded method
  * @param takesThrown whether they end with the exception
+ * @param suspends whether it is a suspend function, which has a continuation after them
  */
-record Handler(Method method, boolean takesArguments, boolean takesThrown) {
+record Handler(Method method, boolean takesArguments, boolean takesThrown, boolean suspends) {
 
     @Nullable
-    Object invoke(Object bean, @Nullable Object[] arguments, Throwable thrown) throws Throwable {
+    Object invoke(Object bean, @Nullable Object[] arguments, Throwable thrown, @Nullable Object continuation)
+            throws Throwable {
         @Nullable Object[] values = new Object[method.getParameterCount()];
         if (takesArguments) {
             System.arraycopy(arguments, 0, values, 0, arguments.length);
         }
         if (takesThrown) {
-            values[values.length - 1] = thrown;
+            values[takesArguments ? arguments.length : 0] = thrown;
+        }
+        if (suspends) {
+            values[values.length - 1] = continuation;
         }
         try {
             return method.invoke(behindProxies(bean), values);

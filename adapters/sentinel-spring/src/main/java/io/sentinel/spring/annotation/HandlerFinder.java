@@ -61,17 +61,17 @@ final class HandlerFinder {
         List<String> wanted = new ArrayList<>();
         for (boolean takesThrown : role.takesThrownInOrderOfPreference) {
             List<Class<?>> parameters = parameters(role, takesThrown, parametersOf(guarded));
-            List<Class<?>> erased = parameters(role, takesThrown, List.of(guarded.getParameterTypes()));
+            List<Class<?>> erased = parameters(role, takesThrown, KotlinMethods.parameters(guarded));
             for (Method method : named) {
                 if ((parametersOf(method).equals(parameters)
-                                || List.of(method.getParameterTypes()).equals(erased))
-                        && ClassUtils.isAssignable(returnTypeOf(guarded), returnTypeOf(method))
+                                || KotlinMethods.parameters(method).equals(erased))
+                        && canStandIn(method)
                         && (!needsStatic || isStatic(method))) {
                     ReflectionUtils.makeAccessible(method);
-                    return new Handler(method, role.takesArguments, takesThrown);
+                    return new Handler(method, role.takesArguments, takesThrown, KotlinMethods.suspends(method));
                 }
             }
-            wanted.add(signature(needsStatic, returnTypeOf(guarded), name, parameters));
+            wanted.add(signature(needsStatic, guarded, name, parameters));
         }
         faults.accept("its " + role.attribute + " must be " + String.join(" or ", wanted) + " in " + holder.getName()
                 + ", which has "
@@ -79,6 +79,15 @@ final class HandlerFinder {
                         ? "no method of that name"
                         : named.stream().map(this::signature).distinct().collect(Collectors.joining(" and "))));
         return null;
+    }
+
+    /** A handler may suspend only where it is called in a coroutine. */
+    private boolean canStandIn(Method handler) {
+        Class<?> wanted = returnTypeOf(guarded);
+        Class<?> given = returnTypeOf(handler);
+        boolean inCoroutine = KotlinMethods.suspends(guarded) || KotlinMethods.isFlow(wanted);
+        return (inCoroutine || !KotlinMethods.suspends(handler))
+                && (ClassUtils.isAssignable(wanted, given) || (KotlinMethods.isUnit(wanted) && given == void.class));
     }
 
     private static List<Class<?>> parameters(Role role, boolean takesThrown, List<Class<?>> arguments) {
@@ -95,30 +104,30 @@ final class HandlerFinder {
         return Stream.concat(classes, ClassUtils.getAllInterfacesForClassAsSet(holder).stream())
                 .flatMap(type -> Stream.concat(
                         Stream.of(ReflectionUtils.getAllDeclaredMethods(type)), Stream.of(type.getMethods())))
-                .filter(method -> method.getName().equals(name) && !method.isBridge())
+                .filter(method -> KotlinMethods.isNamed(method, name) && !method.isBridge())
                 .filter(method -> !Proxy.isProxyClass(method.getDeclaringClass()))
                 .toList();
     }
 
     /** With the type variables that the bean's class fixes filled in. */
     private List<Class<?>> parametersOf(Method method) {
-        return IntStream.range(0, method.getParameterCount())
+        return IntStream.range(0, KotlinMethods.parameters(method).size())
                 .<Class<?>>mapToObj(i ->
                         ResolvableType.forMethodParameter(method, i, beanType).resolve(method.getParameterTypes()[i]))
                 .toList();
     }
 
     private Class<?> returnTypeOf(Method method) {
-        ResolvableType type = ResolvableType.forMethodReturnType(method, beanType);
-        return type.resolve(method.getReturnType());
+        return KotlinMethods.resultType(method, beanType);
     }
 
     private String signature(Method method) {
-        return signature(isStatic(method), returnTypeOf(method), method.getName(), parametersOf(method));
+        return signature(isStatic(method), method, method.getName(), parametersOf(method));
     }
 
-    private static String signature(boolean isStatic, Class<?> returnType, String name, List<Class<?>> parameters) {
-        return (isStatic ? "static " : "") + returnType.getSimpleName() + " " + name + parameterList(parameters);
+    private String signature(boolean isStatic, Method like, String name, List<Class<?>> parameters) {
+        return (isStatic ? "static " : "") + (KotlinMethods.suspends(like) ? "suspend " : "")
+                + returnTypeOf(like).getSimpleName() + " " + name + parameterList(parameters);
     }
 
     static String parameterList(List<Class<?>> parameters) {

@@ -78,17 +78,25 @@ final class ResourceAdvisor extends StaticMethodMatcherPointcut implements Point
         if (!method.faults().isEmpty()) {
             throw new InvalidSentinelResourceException(method.faults());
         }
+        return new Guarded(method, adapterFor(method));
+    }
+
+    /** Kotlin's adapters are named only where a method needs them, as they do not load without Kotlin. */
+    private ReturnTypeAdapter adapterFor(ResourceMethod method) {
+        Class<?> type = method.resultType();
+        if (method.suspends()) {
+            return KotlinMethods.isFlow(type) ? new FlowAdapter(true) : new SuspendAdapter(type);
+        }
         TaskDecorator decorator = task -> new CompositeTaskDecorator(beans.getBeanProvider(TaskDecorator.class)
                         .orderedStream()
                         .toList())
                 .decorate(task);
-        ReturnTypeAdapter adapter = Stream.concat(
+        return Stream.concat(
                         beans.getBeanProvider(ReturnTypeAdapter.class).orderedStream(),
-                        Stream.of(new StageAdapter(decorator), new BlockingAdapter()))
-                .filter(candidate -> candidate.supports(method.method().getReturnType()))
+                        Stream.of(new StageAdapter(decorator)))
+                .filter(candidate -> candidate.supports(type))
                 .findFirst()
-                .orElseThrow();
-        return new Guarded(method, adapter);
+                .orElseGet(() -> KotlinMethods.isFlow(type) ? new FlowAdapter(false) : new BlockingAdapter());
     }
 
     @Override

@@ -32,6 +32,8 @@ final class ResourceMethod {
     private final List<Class<? extends Throwable>> toTrace;
     private final List<Class<? extends Throwable>> toIgnore;
     private final boolean hasOwnThread;
+    private final boolean suspends;
+    private final Class<?> resultType;
     private final @Nullable Handler onRefusal;
     private final @Nullable Handler onFailure;
     private final List<String> faults = new ArrayList<>();
@@ -46,6 +48,11 @@ final class ResourceMethod {
         this.toIgnore = List.of(annotation.exceptionsToIgnore());
         this.hasOwnThread = AnnotatedElementUtils.hasAnnotation(method, Async.class)
                 || AnnotatedElementUtils.hasAnnotation(beanType, Async.class);
+        this.suspends = KotlinMethods.suspends(method);
+        this.resultType = suspends ? KotlinMethods.resultType(method, beanType) : method.getReturnType();
+        if (suspends && !KotlinMethods.HAS_COROUTINES) {
+            faults.add("it is a suspend function; add kotlinx-coroutines-core to guard it");
+        }
 
         HandlerFinder finder = new HandlerFinder(beanType, method, faults::add);
         Handler blockHandler =
@@ -139,6 +146,15 @@ final class ResourceMethod {
         return hasOwnThread;
     }
 
+    boolean suspends() {
+        return suspends;
+    }
+
+    /** The declared return type, or what a suspend function gives. */
+    Class<?> resultType() {
+        return resultType;
+    }
+
     boolean traces(Throwable thrown) {
         return toIgnore.stream().noneMatch(type -> type.isInstance(thrown))
                 && toTrace.stream().anyMatch(type -> type.isInstance(thrown));
@@ -159,6 +175,6 @@ final class ResourceMethod {
 
     String describe(String fault) {
         return method.getDeclaringClass().getName() + "." + method.getName()
-                + HandlerFinder.parameterList(List.of(method.getParameterTypes())) + ": " + fault;
+                + HandlerFinder.parameterList(KotlinMethods.parameters(method)) + ": " + fault;
     }
 }

@@ -15,6 +15,7 @@ final class ResourceRegistrar implements ImportBeanDefinitionRegistrar {
         AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
         register(ResourceAdvisor.class, registry);
         register(ResourceChecker.class, registry);
+        register(RetryOrder.class, registry);
         register(ResourceHints.class, registry);
     }
 

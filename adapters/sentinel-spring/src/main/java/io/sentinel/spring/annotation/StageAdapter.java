@@ -14,7 +14,7 @@ record StageAdapter(TaskDecorator decorator) implements ReturnTypeAdapter {
     }
 
     @Override
-    public CompletableFuture<@Nullable Object> guard(GuardedCall call) {
+    public @Nullable CompletionStage<?> guard(GuardedCall call) {
         return new StageCall(call).start(decorator);
     }
 }

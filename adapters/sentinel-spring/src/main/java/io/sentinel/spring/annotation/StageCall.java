@@ -11,6 +11,8 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
@@ -26,21 +28,37 @@ final class StageCall {
     private final GuardedCall call;
     private final Context callersContext = Objects.requireNonNullElse(Context.current(), Context.none());
     private final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+    private volatile boolean handled;
 
     StageCall(GuardedCall call) {
         this.call = call;
     }
 
-    CompletableFuture<@Nullable Object> start(TaskDecorator decorator) {
+    @Nullable
+    CompletionStage<?> start(TaskDecorator decorator) {
         CompletableFuture<AsyncEntry> admission =
                 call.hasOwnThread() ? awaitAdmission() : call.sentinel().admit(call.request());
-        if (admission.isDone()) {
+        if (!admission.isDone()) {
+            onEnd(result, (value, thrown) -> admission.cancel(false));
+            runAfter(admission, decorator);
+        } else if (admission.isCompletedExceptionally()) {
             run(admission);
         } else {
-            result.whenComplete((value, thrown) -> admission.cancel(false));
-            runAfter(admission, decorator);
+            return runAtOnce(admission.join());
         }
         return result;
+    }
+
+    /**
+     * The caller gets what the method returned if that needs no following. An open stage is not handed on, because it runs
+     * its callbacks last to first: the caller's next call would find the slot still taken.
+     */
+    private @Nullable CompletionStage<?> runAtOnce(AsyncEntry entry) {
+        CompletionStage<?> own = stageOf(() -> call.proceed(entry));
+        CompletableFuture<@Nullable Object> work = futureOf(own);
+        boolean done = work.isDone();
+        follow(entry, work);
+        return done && !handled ? own : result;
     }
 
     private CompletableFuture<AsyncEntry> awaitAdmission() {
@@ -51,67 +69,87 @@ final class StageCall {
         }
     }
 
-    /** The wait ends on the engine's timer thread, which must run no application code. */
+    /** The wait ends on a thread of the engine's, which gets the caller's class loader and decorated thread-locals. */
     private void runAfter(CompletableFuture<AsyncEntry> admission, TaskDecorator decorator) {
         ClassLoader callersLoader = Thread.currentThread().getContextClassLoader();
-        CompletableFuture.completedFuture((Runnable) () -> run(admission))
-                .thenApply(decorator::decorate)
-                .thenCompose(task -> admission.handleAsync((entry, refusal) -> runWith(callersLoader, task)))
+        CompletableFuture<Runnable> decorated = CompletableFuture.completedFuture((Runnable) () -> run(admission))
+                .thenApply(decorator::decorate);
+        // If the wait ends meanwhile the task runs right here, where a decorator's clean-up would harm the caller.
+        AtomicBoolean returned = new AtomicBoolean();
+        Thread caller = Thread.currentThread();
+        decorated
+                .thenCompose(task -> admission.handle((entry, refusal) -> {
+                    boolean inPlace = caller.equals(Thread.currentThread()) && !returned.get();
+                    runWith(callersLoader, inPlace ? () -> run(admission) : task);
+                    return null;
+                }))
                 .exceptionally(decoratorFault -> {
                     result.completeExceptionally(unwrap(decoratorFault));
                     admission.thenAccept(entry -> entry.end(Outcome.IGNORED));
                     return null;
                 });
+        returned.set(true);
     }
 
-    /** The JDK's pool has the system class loader, which cannot see into an executable jar. */
-    private static @Nullable Void runWith(@Nullable ClassLoader loader, Runnable task) {
+    private static void runWith(@Nullable ClassLoader loader, Runnable task) {
         ClassLoader own = ClassUtils.overrideThreadContextClassLoader(loader);
         try {
             task.run();
         } finally {
             ClassUtils.overrideThreadContextClassLoader(own);
         }
-        return null;
     }
 
     private void run(CompletableFuture<AsyncEntry> admission) {
-        admission.whenComplete((entry, refusal) -> {
+        onEnd(admission, (entry, refusal) -> {
             if (refusal != null) {
                 recover(refusal);
             } else if (result.isDone()) {
                 entry.end(Outcome.IGNORED);
             } else {
-                proceed(entry);
+                follow(entry, futureOf(stageOf(() -> call.proceed(entry))));
             }
         });
     }
 
-    private void proceed(AsyncEntry entry) {
-        CompletableFuture<@Nullable Object> work = futureOf(() -> call.proceed(entry));
-        work.whenComplete((value, thrown) -> {
+    private void follow(AsyncEntry entry, CompletableFuture<@Nullable Object> work) {
+        onEnd(work, (value, thrown) -> {
             end(call, entry, thrown);
             if (thrown == null) {
                 result.complete(value);
             } else {
-                recover(unwrap(thrown));
+                recover(thrown);
             }
         });
         mirror(result, work);
     }
 
+    /** What has no handler is passed on in the form in which it came, wrapped or not. */
     private void recover(Throwable thrown) {
-        if (result.isDone() || thrown instanceof CancellationException) {
+        Throwable cause = unwrap(thrown);
+        if (result.isDone() || cause instanceof CancellationException || !call.hasHandlerFor(cause)) {
             result.completeExceptionally(thrown);
             return;
         }
-        CompletableFuture<@Nullable Object> substitute = futureOf(() -> {
+        handled = true;
+        CompletableFuture<@Nullable Object> substitute = futureOf(stageOf(() -> {
             try (Scope scope = callersContext.open()) {
-                return call.recover(thrown);
+                return call.recover(cause);
             }
-        });
+        }));
         mirror(substitute, result);
         mirror(result, substitute);
+    }
+
+    /**
+     * Not {@code whenComplete}: it wraps a failure, which asks for the message, and if that throws the stage's other
+     * callbacks never run.
+     */
+    static <T> void onEnd(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
+        stage.handle((value, thrown) -> {
+            action.accept(value, thrown);
+            return null;
+        });
     }
 
     /** Ends the entry of a stage that has completed, normally if {@code thrown} is null. */
@@ -124,26 +162,38 @@ final class StageCall {
     }
 
     private static void mirror(CompletableFuture<@Nullable Object> from, CompletableFuture<@Nullable Object> to) {
-        from.whenComplete((value, thrown) -> {
+        onEnd(from, (value, thrown) -> {
             if (thrown == null) {
                 to.complete(value);
             } else if (from.isCancelled()) {
                 to.cancel(true);
             } else {
-                to.completeExceptionally(unwrap(thrown));
+                to.completeExceptionally(thrown);
             }
         });
     }
 
-    /** A method that throws has a failed stage, and one that returns null has a stage of null. */
-    @SuppressWarnings("unchecked") // The value is only handed on, to a caller who expects the method's own type.
-    private static CompletableFuture<@Nullable Object> futureOf(Step step) {
+    /** A method that throws has a failed stage. */
+    private static @Nullable CompletionStage<?> stageOf(Step step) {
         try {
-            return step.run() instanceof CompletionStage<?> stage
-                    ? (CompletableFuture<@Nullable Object>) stage.toCompletableFuture()
-                    : CompletableFuture.completedFuture(null);
+            return (CompletionStage<?>) step.run();
         } catch (Throwable thrown) {
             return CompletableFuture.failedFuture(thrown);
+        }
+    }
+
+    /** A stage need not support {@code toCompletableFuture}. Such a one is followed, and cannot be cancelled. */
+    @SuppressWarnings("unchecked") // The value is only handed on, to a caller who expects the method's own type.
+    private static CompletableFuture<@Nullable Object> futureOf(@Nullable CompletionStage<?> stage) {
+        if (stage == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        try {
+            return (CompletableFuture<@Nullable Object>) stage.toCompletableFuture();
+        } catch (UnsupportedOperationException notAFuture) {
+            CompletableFuture<@Nullable Object> copy = new CompletableFuture<>();
+            stage.handle((value, thrown) -> thrown == null ? copy.complete(value) : copy.completeExceptionally(thrown));
+            return copy;
         }
     }
 

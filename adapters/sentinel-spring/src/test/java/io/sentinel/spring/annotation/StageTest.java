@@ -118,7 +118,7 @@ class StageTest extends GuardedBeans {
                     throw new IllegalStateException();
                 })::join)
                 .hasCauseInstanceOf(IllegalStateException.class);
-        assertThat(service.plain(() -> null)).isCompletedWithValue(null);
+        assertThat(service.plain(() -> null)).isNull();
         assertThat(inFlight("r")).isZero();
 
         refuse("r");
@@ -158,6 +158,35 @@ class StageTest extends GuardedBeans {
         assertThat(counts("r").failed()).isEqualTo(1);
     }
 
+    @Test
+    void aFailureWhoseMessageThrowsStillEndsTheCallAndGetsItsFallback() {
+        CompletionStage<String> result = start(Service.class).handled(() -> work);
+
+        work.completeExceptionally(new Unreadable());
+
+        assertThat(result).isCompletedWithValue("Unreadable");
+        assertThat(counts("r").failed()).isEqualTo(1);
+    }
+
+    @SuppressWarnings("serial")
+    private static final class Unreadable extends RuntimeException {
+        @Override
+        public String getMessage() {
+            throw new IllegalStateException();
+        }
+    }
+
+    @Test
+    void aCallThatFollowsOnTheStageFindsTheSlotFree() {
+        sentinel.rules().load(FlowRule.concurrency("r", 1));
+        Service service = start(Service.class);
+        CompletableFuture<String> both = service.plain(() -> work).thenCompose(first -> service.plain(() -> work));
+
+        work.complete("done");
+
+        assertThat(both).isCompletedWithValue("done");
+    }
+
     @Aspect
     @EnableAspectJAutoProxy
     static class Audit {
@@ -170,7 +199,7 @@ class StageTest extends GuardedBeans {
     }
 
     @Test
-    void aQueuedCallReturnsAtOnceAndRunsLaterOffTheTimerWithTheCallersSurroundings() {
+    void aQueuedCallReturnsAtOnceAndRunsLaterWithTheCallersSurroundings() {
         ThreadLocal<String> user = new ThreadLocal<>();
         context.registerBean(TaskDecorator.class, () -> task -> {
             String captured = user.get();
@@ -181,12 +210,11 @@ class StageTest extends GuardedBeans {
             };
         });
         Service service = queueing(start(Service.class, Audit.class));
-        Thread timer = Thread.currentThread();
         user.set("mobile");
 
         CompletableFuture<String> result = service.plain(() -> CompletableFuture.completedFuture(user.get() + " in "
-                + Context.current().getCurEntry().getResourceWrapper().getName()
-                + (timer.equals(Thread.currentThread()) ? " on the timer" : "")));
+                + Context.current().getCurEntry().getResourceWrapper().getName()));
+        user.remove();
 
         assertThat(time.nanoTime()).isZero();
         assertThat(result).isNotDone();

@@ -1,4 +1,4 @@
-package io.sentinel.reactor;
+package io.sentinel.spring.internal;
 
 import io.sentinel.Context;
 import org.jspecify.annotations.Nullable;
@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It uses no class of Reactor's, so that it also loads in an application without it.
  */
-final class ContextCarrier {
+public final class ContextCarrier {
 
-    volatile @Nullable Context context;
+    public volatile @Nullable Context context;
 
     /** An adapter's own state. A second key would take a web request to four, where Reactor's context gets slow. */
-    final @Nullable Object attachment;
+    public final @Nullable Object attachment;
 
-    ContextCarrier(@Nullable Context context, @Nullable Object attachment) {
+    public ContextCarrier(@Nullable Context context, @Nullable Object attachment) {
         this.context = context;
         this.attachment = attachment;
     }

@@ -1,0 +1,6 @@
+spring:
+  main:
+    banner-mode: "off"
+logging:
+  level:
+    root: warn
