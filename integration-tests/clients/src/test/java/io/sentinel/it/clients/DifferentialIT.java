@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,8 +29,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cloud.openfeign.FeignClientBuilder;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.SpringVersion;
 import org.springframework.core.io.InputStreamResource;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.MediaType;
 import org.springframework.http.RequestEntity;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
@@ -54,6 +57,10 @@ class DifferentialIT {
     private static final List<String> TEXTS = List.of("a+b", "a b&c=d", "50%", "a/b;c", "é中", "{x}", "");
     private static final List<String> PATHS =
             List.of("ok", "204", "304", "401", "404", "444", "500", "moved", "odd", "truncated", "dropped");
+
+    /** What these clients throw for a body that breaks off depends on whether its reader has subscribed by then. */
+    private static final Pattern RACY = Pattern.compile("(?s)GET /truncated.*(HttpAsyncClient|Java-http-client)");
+
     private static final ClientHttpRequestInterceptor SIGNING = (request, body, execution) -> {
         request.getHeaders().add("X-Length", Integer.toString(body.length));
         return execution.execute(request, body);
@@ -272,6 +279,11 @@ class DifferentialIT {
                     String.class));
         }
         calls.add(() -> template.getForObject(URI.create(Wire.URL + "/ok/a%2Fb?q=a+b%26"), String.class));
+        calls.add(() -> template.exchange(
+                RequestEntity.post(Wire.URL + "/ok")
+                        .contentType(MediaType.APPLICATION_FORM_URLENCODED)
+                        .body(new LinkedMultiValueMap<>(Map.of("a", List.of("b+c", "d e")))),
+                String.class));
         calls.add(() -> template.getForObject(Wire.URL + "/json", int[].class));
         calls.add(() -> template.getForObject(Wire.URL + "/{missing}", String.class));
         calls.add(() -> template.getForObject("/relative", String.class));
@@ -364,7 +376,6 @@ class DifferentialIT {
                 () -> "text é",
                 () -> new byte[] {0, -1},
                 () -> Map.of("a", "é"),
-                () -> new LinkedMultiValueMap<>(Map.of("a", List.of("b+c", "d e"))),
                 () -> new InputStreamResource(new ByteArrayInputStream(new byte[] {1, 2, 3})),
                 Object::new);
     }
@@ -376,12 +387,27 @@ class DifferentialIT {
         Sentinel sentinel = Defaults.GUARDED.obtain().getBean(Sentinel.class);
         Defaults.GUARDED.obtain().getBean(ManualTimeSource.class).advance(Duration.ofSeconds(62));
 
-        assertThat(transcript(calls.apply(Defaults.GUARDED.obtain()))).containsExactlyElementsOf(expected);
+        List<String> guarded = transcript(calls.apply(Defaults.GUARDED.obtain()));
+        for (int i = 0; i < Math.min(expected.size(), guarded.size()); i++) {
+            assertThat(guarded.get(i)).as("line " + i).isEqualTo(expected.get(i));
+        }
+        assertThat(guarded).hasSameSizeAs(expected);
         assertThat(expected).anyMatch(line -> line.contains(" HTTP/1.1\r\n"));
-        eventually(() -> assertThat(sentinel.statistics().resources().values())
-                .anyMatch(traffic -> traffic.lastMinute().passed() > 0)
-                .allMatch(traffic -> traffic.inFlight() == 0));
+        assertThat(sentinel.statistics().resources().values())
+                .anyMatch(traffic -> traffic.lastMinute().passed() > 0);
+        if (sentinel.statistics().resource("GET:" + Wire.URL + "/odd").inFlight() > 0
+                && SpringVersion.getVersion().startsWith("6.1.")) {
+            giveUpOpenResponses();
+        }
+        eventually(() ->
+                assertThat(sentinel.statistics().resources().values()).allMatch(traffic -> traffic.inFlight() == 0));
         return expected;
+    }
+
+    /** The RestClient of Spring 6.1 never closes a response whose content type it cannot parse. */
+    private static void giveUpOpenResponses() {
+        Defaults.GUARDED.obtain().getBean(ManualTimeSource.class).advance(Duration.ofSeconds(10));
+        Defaults.template(Defaults.GUARDED.obtain()).getForObject(Wire.URL + "/ok", String.class);
     }
 
     private static List<String> transcript(List<Callable<?>> calls) {
@@ -390,10 +416,12 @@ class DifferentialIT {
         for (Callable<?> call : calls) {
             try {
                 lines.add(String.valueOf(call.call()));
+                lines.addAll(Wire.take());
             } catch (Exception thrown) {
-                lines.add(describe(thrown));
+                List<String> requests = Wire.take();
+                lines.add(requests.stream().anyMatch(RACY.asPredicate()) ? "broke off" : describe(thrown));
+                lines.addAll(requests);
             }
-            lines.addAll(Wire.take());
         }
         return lines;
     }
