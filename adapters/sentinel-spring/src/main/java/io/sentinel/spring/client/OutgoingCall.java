@@ -8,9 +8,9 @@ import io.sentinel.spi.Outcome;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
 import io.sentinel.spring.http.HttpResult;
+import io.sentinel.spring.http.RouteNames;
 import java.net.URI;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 public record OutgoingCall(String adapter, @Nullable String host, String resource) {
 
     private static final int BROKEN = 500;
-    private static final Set<String> STANDARD_METHODS =
-            Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE");
     private static final List<RuleType<?>> RULE_TYPES =
             List.of(RuleType.FLOW, RuleType.DEGRADE, RuleType.PARAM_FLOW, RuleType.AUTHORITY);
 
@@ -42,14 +40,15 @@ public record OutgoingCall(String adapter, @Nullable String host, String resourc
         Address address = Address.of(uri.toString());
         String path = template == null ? address.path() : Address.of(template).path();
         OutgoingCall exact = named(adapter, method + ":" + address.origin(), path);
-        boolean standard = STANDARD_METHODS.contains(method);
+        String bounded = RouteNames.methodName(method);
+        boolean standard = bounded.equals(method);
         if ((standard && template != null) || hasRule(rules, exact.resource())) {
             return exact;
         }
         String host = method + ":" + address.origin();
         return named(
                 adapter,
-                standard || hasRule(rules, host) ? host : "OTHER:" + address.origin(),
+                standard || hasRule(rules, host) ? host : bounded + ":" + address.origin(),
                 template == null ? "" : path);
     }
 
