@@ -34,7 +34,7 @@ import org.springframework.util.ClassUtils;
 @ImportRuntimeHints(TransportHints.class)
 public class SentinelTransportAutoConfiguration {
 
-    private static final Duration WAIT_FOR_RULES = Duration.ofSeconds(3);
+    private static final Duration WAIT_FOR_RULES = Duration.ofSeconds(10);
     private static final String GATEWAY = "org.springframework.cloud.gateway.filter.GlobalFilter";
 
     /** Null without a dashboard. A condition would be settled at build time in a native image. */
