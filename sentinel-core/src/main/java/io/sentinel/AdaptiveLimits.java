@@ -2,7 +2,6 @@ package io.sentinel;
 
 import io.sentinel.internal.Services;
 import io.sentinel.internal.adaptive.AdaptiveLimit;
-import io.sentinel.internal.guard.Policy;
 import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.spi.ServerQueue;
@@ -48,6 +47,6 @@ public final class AdaptiveLimits {
     public Optional<AdaptiveStatus> of(String resource) {
         return resources
                 .planOf(resource)
-                .flatMap(plan -> Policy.adaptiveStatus(plan, services.clock().now()));
+                .flatMap(plan -> plan.adaptiveStatus(services.clock().now()));
     }
 }

@@ -7,10 +7,12 @@ import io.sentinel.internal.guard.Pending;
 import io.sentinel.internal.guard.Permits;
 import io.sentinel.internal.resource.Resource;
 import io.sentinel.internal.resource.ResourceTable;
+import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spi.Permit;
 import io.sentinel.spi.SentinelListener;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +22,10 @@ final class Admission {
     private final Services services;
     private final ResourceTable resources;
     private final PriorityResolvers priorities;
+    private final UnfinishedEnds unfinishedEnds;
 
-    Admission(Services services, ResourceTable resources) {
+    Admission(Services services, ResourceTable resources, UnfinishedEnds unfinishedEnds) {
+        this.unfinishedEnds = unfinishedEnds;
         this.services = services;
         this.resources = resources;
         this.priorities = new PriorityResolvers(services.faults());
@@ -46,6 +50,7 @@ final class Admission {
      *     {@link #whenAdmitted} to see out
      */
     Permit decide(Ticket call, @Nullable EntryRequest request, @Nullable Ticket parent) {
+        unfinishedEnds.finish();
         if (call.inbound() && (request == null || request.priority == null)) {
             priorities.classify(call);
         }
@@ -71,17 +76,14 @@ final class Admission {
                 // Once refused, the remaining resources are only looked up, so that the refusal counts for them too.
                 Permit own = held instanceof Permit.Refused
                         ? Permit.FREE
-                        : resources
-                                .currentPlan(resource, ticket.resource())
-                                .after(charged)
-                                .reserve(ticket);
-                if (resource.isRetired()) {
-                    own.cancel(ticket);
-                    continue;
-                }
+                        : resources.currentPlan(resource).after(charged).reserve(ticket);
                 held = ticket.equals(call) ? own : Permits.and(held, InnerPermit.of(own, ticket), call);
             } catch (Throwable fault) {
-                services.faults().report(this, fault);
+                try {
+                    services.faults().report(this, fault);
+                } catch (StackOverflowError noRoomToReport) {
+                    // What the call holds must still reach its entry.
+                }
             }
             calledFrom = ticket;
             ticket = ticket.inner();
@@ -96,6 +98,8 @@ final class Admission {
         }
         if (held instanceof Permit.Refused refused) {
             refuse(call, refused.refusal());
+        } else {
+            call.startWaiting();
         }
         return held;
     }
@@ -219,6 +223,11 @@ final class Admission {
         @Override
         public void complete(Call outer, Outcome outcome, long endNanos) {
             permit.complete(ticket, outcome, endNanos);
+        }
+
+        @Override
+        public Optional<Allowance> allowance(Call outer) {
+            return permit.allowance(ticket);
         }
     }
 }

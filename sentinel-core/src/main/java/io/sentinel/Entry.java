@@ -53,7 +53,7 @@ public sealed interface Entry extends AutoCloseable permits AsyncEntry {
 
     ResourceWrapper getResourceWrapper();
 
-    /** What is left of the tightest flow rule that admitted this call without a wait. Empty once the entry has ended. */
+    /** What is left of the tightest rate limit on any of the call's resources; queues have none. Empty once the entry has ended. */
     Optional<Allowance> allowance();
 
     /** Runs {@code callback} once, on the thread that ends the entry, or at once if it has ended. */

@@ -4,6 +4,7 @@ import io.sentinel.internal.Services;
 import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.internal.rule.RuleSet;
 import io.sentinel.internal.rule.RuleTiers;
+import io.sentinel.internal.rule.WarningLog;
 import io.sentinel.rule.InvalidRulesException;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
@@ -100,10 +101,9 @@ public final class Rules {
 
     private <R extends Rule> boolean put(RuleOwner owner, RuleType<R> type, List<Rule> rules) {
         Class<R> bean = type.ruleClass();
-        return tiersOf(type)
-                .put(
-                        owner,
-                        rules.stream().filter(bean::isInstance).map(bean::cast).toList());
+        List<R> own = rules.stream().filter(bean::isInstance).map(bean::cast).toList();
+        WarningLog.logNew(owner, tiersOf(type).of(owner), own);
+        return tiersOf(type).put(owner, own);
     }
 
     private void enforce(RuleSet next) {

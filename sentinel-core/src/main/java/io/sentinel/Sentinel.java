@@ -3,7 +3,6 @@ package io.sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.Services;
-import io.sentinel.internal.guard.Plan;
 import io.sentinel.internal.log.Reporter;
 import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.internal.stat.StatisticsReader;
@@ -44,6 +43,7 @@ public final class Sentinel implements AutoCloseable {
     private final Extensions extensions;
     private final InitFuncs initFuncs;
     private final AdaptiveLimits adaptiveLimits;
+    final UnfinishedEnds unfinishedEnds = new UnfinishedEnds();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     Sentinel(Services services, SentinelSettings settings, Discovery discovery) {
@@ -52,7 +52,7 @@ public final class Sentinel implements AutoCloseable {
         this.clock = services.clock();
         this.initFuncs = new InitFuncs(discovery);
         this.resources = new ResourceTable(services, this::start);
-        this.admission = new Admission(services, resources);
+        this.admission = new Admission(services, resources, unfinishedEnds);
         this.statistics = resources.statistics();
         Reporter reporter = new Reporter(services, statistics);
         this.rules = new Rules(services, resources);
@@ -129,7 +129,8 @@ public final class Sentinel implements AutoCloseable {
     }
 
     Entry entry(String resource, ThreadScope scope) {
-        Ticket ticket = new Ticket(this, EntryRequest.checked(resource), scope.contextOrDefault(), clock.now());
+        Ticket ticket = new Ticket(
+                this, EntryRequest.checked(resource), scope.contextOrDefault().caller, scope.enclosing(), clock.now());
         return admitted(ticket, enter(ticket, null, scope));
     }
 
@@ -175,8 +176,10 @@ public final class Sentinel implements AutoCloseable {
     }
 
     Ticket ticketFor(EntryRequest request, ThreadScope scope) {
-        return new Ticket(
-                this, request, request.context == null ? scope.contextOrDefault() : request.context, clock.now());
+        Context context = request.context;
+        return context == null
+                ? new Ticket(this, request, scope.contextOrDefault().caller, scope.enclosing(), clock.now())
+                : new Ticket(this, request, context.caller, context.owner, clock.now());
     }
 
     private static @Nullable Ticket parentOf(EntryRequest request, ThreadScope scope) {
@@ -198,9 +201,12 @@ public final class Sentinel implements AutoCloseable {
         return statistics;
     }
 
-    /** The resource's circuit breakers, without those of shadow rules; empty if it has none or has not been called. */
+    /** The resource's circuit breakers, without those of shadow rules and of rules for {@code other}; empty if it has none or has not been called. */
     public List<CircuitBreaker> breakers(String resource) {
-        return resources.planOf(resource).map(Plan::breakers).orElse(List.of());
+        return resources
+                .planOf(resource)
+                .map(plan -> plan.breakers(clock.now()))
+                .orElse(List.of());
     }
 
     /** The use of each flow, hot-parameter, gateway and degrade rule on a resource that has been called. */
@@ -208,6 +214,11 @@ public final class Sentinel implements AutoCloseable {
         return resources.planOf(resource).stream()
                 .flatMap(plan -> plan.uses(clock.now()))
                 .toList();
+    }
+
+    /** How much of the {@linkplain SentinelBuilder#keyMemoryBytes key memory} is in use, by the engine's own estimate. */
+    public long keyMemoryUsedBytes() {
+        return resources.keyMemoryUsedBytes();
     }
 
     public AdaptiveLimits adaptiveLimits() {

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SentinelBuilder {
 
+    /** Stands in for the size of a heap that reports no limit. */
+    private static final long LARGEST_HEAP_BYTES = 1L << 40;
+
     private TimeSource time = TimeSource.system();
     private SystemMonitor monitor = new JdkSystemMonitor();
     private @Nullable ClassLoader extensionLoader =
@@ -29,7 +32,7 @@ public final class SentinelBuilder {
     private int maxResources = 10_000;
     private int maxOriginsPerResource = 1000;
     private int maxCallers = 20_000;
-    private int maxKeysPerRule = 200_000;
+    private long keyMemoryBytes = Math.min(Runtime.getRuntime().maxMemory(), LARGEST_HEAP_BYTES) / 8;
 
     private @Nullable Path logDirectory;
     private boolean pidInLogNames;
@@ -112,9 +115,12 @@ public final class SentinelBuilder {
         return this;
     }
 
-    /** How many values a hot-parameter rule counts at once: 200,000 by default. A rule for {@code other} gets half. */
-    public SentinelBuilder maxKeysPerRule(int max) {
-        this.maxKeysPerRule = (int) atLeast(1, max, "The number of keys");
+    /**
+     * The heap that all rules together may use for what they count by key, origin or resource name: an eighth of the
+     * heap by default, and at least 4 KiB. Past it, limits still hold, and a few calls may be refused early.
+     */
+    public SentinelBuilder keyMemoryBytes(long bytes) {
+        this.keyMemoryBytes = atLeast(4096, bytes, "The key memory in bytes");
         return this;
     }
 
@@ -162,7 +168,7 @@ public final class SentinelBuilder {
                 : new Settings.LogFiles(
                         logDirectory, pidInLogNames, logCharset, metricLog, metricFileBytes, metricFileCount);
         Settings settings = new Settings(
-                appName, adaptive, coldFactor, maxResources, maxOriginsPerResource, maxCallers, maxKeysPerRule, logs);
+                appName, adaptive, coldFactor, maxResources, maxOriginsPerResource, maxCallers, keyMemoryBytes, logs);
 
         Services services = Services.create(settings, time, monitor);
         SentinelSettings shown = new SentinelSettings(

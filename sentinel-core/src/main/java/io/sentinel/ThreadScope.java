@@ -28,6 +28,13 @@ final class ThreadScope {
         return Ticket.firstOpen(top);
     }
 
+    /** The entry that a new call is made within: the current one, or else the one that the context was taken from. */
+    @Nullable
+    Ticket enclosing() {
+        Ticket current = currentEntry();
+        return current != null || context == null ? current : context.owner;
+    }
+
     Context contextOrDefault() {
         return context == null ? Context.DEFAULT : context;
     }

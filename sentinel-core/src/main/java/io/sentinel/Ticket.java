@@ -27,6 +27,9 @@ final class Ticket implements AsyncEntry, Call {
     /** Entries that are never ended would otherwise pile up on their thread without bound. */
     private static final int MAX_DEPTH = 1024;
 
+    /** An entry that has ended has no depth, so that field notes when the statistics have its end. */
+    private static final short END_COUNTED = -1;
+
     private static final int INBOUND = 1;
     private static final int WITHIN_INBOUND = 2;
     private static final int PRIORITIZED = 4;
@@ -34,6 +37,7 @@ final class Ticket implements AsyncEntry, Call {
     private static final int SHEDDABLE = 16;
     private static final int HAS_INNER = 32;
     private static final int MAY_OVERDRAW = 64;
+    private static final int WAITING = 128;
     private static final int INHERITED = WITHIN_INBOUND | CRITICAL | SHEDDABLE;
     private static final VarHandle ENDED = endedHandle();
 
@@ -59,23 +63,23 @@ final class Ticket implements AsyncEntry, Call {
     @SuppressWarnings("UnusedVariable") // Written through ENDED.
     private volatile boolean ended;
 
-    /** A plain outbound call. */
-    Ticket(Sentinel engine, String resource, Context context, long now) {
+    /** A plain outbound call. {@code within} is the entry that it is made under, whose class it takes. */
+    Ticket(Sentinel engine, String resource, Caller caller, @Nullable Ticket within, long now) {
         this.engine = engine;
         this.resource = resource;
-        this.caller = context.caller;
+        this.caller = caller;
         this.count = 1;
-        this.flags = (byte) inheritedFrom(context);
+        this.flags = (byte) inheritedFrom(within);
         this.nanos = now;
     }
 
     @SuppressWarnings("ReferenceEquality") // NONE is one instance.
-    Ticket(Sentinel engine, EntryRequest request, Context context, long now) {
+    Ticket(Sentinel engine, EntryRequest request, Caller caller, @Nullable Ticket within, long now) {
         this.engine = engine;
         this.resource = request.resource;
-        this.caller = context.caller;
+        this.caller = caller;
         this.count = request.count;
-        int inherited = inheritedFrom(context);
+        int inherited = inheritedFrom(within);
         boolean inbound = request.type == EntryType.IN && (inherited & WITHIN_INBOUND) == 0;
         this.flags = (byte) (inherited
                 | (inbound ? INBOUND | WITHIN_INBOUND : 0)
@@ -88,13 +92,13 @@ final class Ticket implements AsyncEntry, Call {
         this.args = request.args;
         this.nanos = now;
         if (request.inner != null || request.parts != RequestParts.NONE) {
-            Ticket inner = request.inner == null ? null : new Ticket(engine, request.inner, getAsyncContext(), now);
+            Ticket inner = request.inner == null ? null : new Ticket(engine, request.inner, caller, this, now);
             this.extras = new Extras(request.parts, inner, List.of());
         }
     }
 
-    private static int inheritedFrom(Context context) {
-        return context.owner == null ? 0 : context.owner.flags & INHERITED;
+    private static int inheritedFrom(@Nullable Ticket within) {
+        return within == null ? 0 : within.flags & INHERITED;
     }
 
     void setPriority(Priority priority) {
@@ -109,10 +113,33 @@ final class Ticket implements AsyncEntry, Call {
         permit = held;
         for (Ticket each = this; each != null; each = each.inner()) {
             each.nanos = now;
-            if (each.cell != null) {
-                each.cell.admitted(each.count, now);
+            try {
+                if ((each.flags & WAITING) != 0) {
+                    // A breaker that sees the call running must also see from when.
+                    VarHandle.releaseFence();
+                    each.flags = (byte) (each.flags & ~WAITING);
+                }
+                if (each.cell != null) {
+                    each.cell.admitted(each.count, now);
+                }
+            } catch (StackOverflowError noRoomToCount) {
+                // The caller must get the entry all the same, or its permits would never come back.
+                each.cell = null;
             }
         }
+    }
+
+    void startWaiting() {
+        for (Ticket each = this; each != null; each = each.inner()) {
+            each.flags = (byte) (each.flags | WAITING);
+        }
+    }
+
+    @Override
+    public boolean isWaiting() {
+        boolean waiting = (flags & WAITING) != 0;
+        VarHandle.acquireFence();
+        return waiting;
     }
 
     /** Whether {@code other} is an entry of this engine for the same resources. */
@@ -152,32 +179,45 @@ final class Ticket implements AsyncEntry, Call {
             return;
         }
         try {
-            settle(outcome == Outcome.SUCCESS && error != null ? Outcome.of(error) : outcome);
+            finish(outcome);
+        } catch (StackOverflowError noRoom) {
+            UnfinishedEnds unfinished = engine.unfinishedEnds;
+            synchronized (unfinished) {
+                unfinished.first = new Object[] {this, outcome, unfinished.first};
+            }
+            return;
+        }
+        if (error != null) {
+            engine.unfinishedEnds.finish();
+        }
+    }
+
+    /** Does what is left of the ending. Each step marks itself done, so after a stack overflow it can be called again. */
+    void finish(Outcome given) {
+        Outcome outcome = given == Outcome.SUCCESS && error != null ? Outcome.of(error) : given;
+        long now = Math.max(nanos, engine.now());
+        // The permits go first, so whoever sees the call gone from the statistics also finds its places free.
+        try {
+            permit.complete(this, outcome, now);
+        } catch (StackOverflowError noRoom) {
+            throw noRoom;
         } catch (Throwable fault) {
             engine.services().faults().report(this, fault);
         }
         // The thread may hold this entry until its next call, so it must hold on to nothing large.
-        args = null;
         permit = Permit.FREE;
+        args = null;
+        for (Ticket each = this; each != null; each = each.inner()) {
+            if (each.cell != null && each.depth != END_COUNTED) {
+                each.cell.ended(each.count, outcome, now - nanos, now);
+                each.depth = END_COUNTED;
+            }
+        }
         if (parent != null) {
             parent = firstOpen(parent);
         }
         if (extras != null) {
             runCallbacks();
-        }
-    }
-
-    /** The permits go first, so whoever sees the call gone from the statistics also finds its places free. */
-    private void settle(Outcome outcome) {
-        long now = Math.max(nanos, engine.now());
-        try {
-            permit.complete(this, outcome, now);
-        } finally {
-            for (Ticket each = this; each != null; each = each.inner()) {
-                if (each.cell != null) {
-                    each.cell.ended(each.count, outcome, now - nanos, now);
-                }
-            }
         }
     }
 

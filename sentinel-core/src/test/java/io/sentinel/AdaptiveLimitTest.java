@@ -161,8 +161,9 @@ class AdaptiveLimitTest extends EngineTest {
             service.send(inbound(i % 2 == 0 ? "r" : "hanging"));
             service.pass(5 * MILLISECOND);
         }
+
         for (int i = 0; i < 2000; i++) {
-            assertThat(engine.admit(inbound("hanging"))).isDone();
+            assertThat(engine.admit(inbound("hanging"))).isCompleted();
             assertThat(service.send(inbound("r"))).isTrue();
             service.pass(10 * MILLISECOND);
         }
@@ -171,10 +172,13 @@ class AdaptiveLimitTest extends EngineTest {
     @Test
     void entriesThatAreNeverEndedCannotCloseTheServiceForGood() {
         service.offer(2000, 5, inbound("r"));
+        int leaked = 0;
         for (int i = 0; i < 1000; i++) {
-            assertThat(engine.admit(inbound("r"))).isDone();
+            leaked += engine.admit(inbound("r")).isCompletedExceptionally() ? 0 : 1;
             service.pass(MILLISECOND);
         }
+        // They take every place, so the rest are refused, and so would all later calls be if nothing gave way.
+        assertThat(leaked).isBetween(16, 64);
         service.offer(200, 10, inbound("r"));
         assertThat(service.offer(200, 5, inbound("r"))).isEqualTo(1000);
     }

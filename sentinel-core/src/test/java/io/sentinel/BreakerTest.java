@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -103,13 +104,127 @@ class BreakerTest extends EngineTest {
     }
 
     @Test
-    void eachWindowStartsAfresh() {
+    void theWindowSlides() {
+        load(DegradeRule.errorCount("r", 5).measuredOver(Duration.ofSeconds(60), 5));
+        advance(59_500);
+
+        assertThat(failEvery(100, 20)).isEqualTo(6);
+    }
+
+    @Test
+    void callsThatHaveLeftTheWindowCountNoMore() {
         load(DegradeRule.errorCount("r", 5));
-        advance(999);
         fail(5, "r");
-        advance(1);
+        advance(1000);
         fail(5, "r");
+
         assertThat(state()).isEqualTo(CLOSED);
+    }
+
+    /** Returns how many of the calls got in. */
+    private int failEvery(long millis, int calls) {
+        int admitted = 0;
+        for (int i = 0; i < calls; i++) {
+            CompletableFuture<AsyncEntry> call = engine.admit(EntryRequest.of("r"));
+            if (!call.isCompletedExceptionally()) {
+                admitted++;
+                call.join().end(Outcome.FAILURE);
+            }
+            advance(millis);
+        }
+        return admitted;
+    }
+
+    @Test
+    void aRunOfFailuresOpensItAtLowTraffic() {
+        load(DegradeRule.errorRatio("r", 0.5));
+
+        assertThat(failEvery(250, 20)).isEqualTo(5);
+    }
+
+    @Test
+    void aRunThatTakesLongerThanAMinuteDoesNot() {
+        load(DegradeRule.errorRatio("r", 0.5));
+
+        assertThat(failEvery(15_000, 20)).isEqualTo(20);
+        assertThat(transitions).isEmpty();
+    }
+
+    @Test
+    void aQuietServiceThatFailsOneCallInTwentyStaysClosed() {
+        load(DegradeRule.errorRatio("r", 0.5));
+        for (int i = 0; i < 2000; i++) {
+            hold("r").end(i % 20 == 0 ? Outcome.FAILURE : Outcome.SUCCESS);
+            advance(i < 1000 ? 250 : 3000);
+        }
+
+        assertThat(transitions).isEmpty();
+    }
+
+    @Test
+    void callsThatNeverEndAreSlowFromTheMomentTheyPassTheThreshold() {
+        load(DegradeRule.slowCalls("r", Duration.ofMillis(200), 1));
+        int admitted = 0;
+        for (int i = 0; i < 200; i++) {
+            admitted += engine.admit(EntryRequest.of("r")).isCompletedExceptionally() ? 0 : 1;
+            advance(10);
+        }
+
+        assertThat(admitted).isEqualTo(25);
+        assertThat(state()).isEqualTo(OPEN);
+    }
+
+    @Test
+    void aSlowCallIsCountedOnceAndAlsoIfItIsCancelled() {
+        load(DegradeRule.slowCalls("r", Duration.ofMillis(50), 0.5).measuredOver(Duration.ofMinutes(1), 1));
+        passed(1, "r");
+        Entry slow = hold("r");
+        advance(100);
+        hold("r").end(Outcome.IGNORED);
+        slow.exit();
+        assertThat(state()).isEqualTo(CLOSED);
+
+        Entry timedOut = hold("r");
+        advance(100);
+        timedOut.end(Outcome.IGNORED);
+        assertThat(state()).isEqualTo(OPEN);
+    }
+
+    @Test
+    void callsThatStillWaitInAQueueAreNotSlow() {
+        load(
+                FlowRule.rate("r", 2).queueing(Duration.ofSeconds(30)),
+                DegradeRule.slowCalls("r", Duration.ofMillis(10), 0).setMinRequestAmount(1));
+        for (int i = 0; i < 20; i++) {
+            var unused = engine.admit(EntryRequest.of("r")).thenAccept(Entry::exit);
+            advance(100);
+        }
+        advance(10_000);
+
+        assertThat(transitions).isEmpty();
+        assertThat(engine.statistics().totals("r").counts().completed()).isEqualTo(20);
+    }
+
+    @Test
+    void aRuleForOneOriginLeavesTheOthersToTheDefaultBreaker() {
+        load(
+                RuleType.DEGRADE.copy(onFirstError).setLimitApp("batch"),
+                DegradeRule.errorCount("*", 2).setMinRequestAmount(1));
+        engine.asyncEntry(from("batch", "r")).end(Outcome.FAILURE);
+
+        assertThat(passed(1, from("batch", "r"))).isZero();
+        assertThat(passed(1, from("web", "r"))).isOne();
+        fail(2, "r");
+        assertThat(passed(1, from("web", "r"))).isZero();
+    }
+
+    @Test
+    void aRuleForOtherGivesEachOriginABreaker() {
+        load(onFirstError.setLimitApp("other"));
+        engine.asyncEntry(from("a", "r")).end(Outcome.FAILURE);
+
+        assertThat(List.of(passed(1, from("a", "r")), passed(1, from("b", "r")), passed(1, "r")))
+                .containsExactly(0, 1, 1);
     }
 
     @Test
@@ -152,7 +267,8 @@ class BreakerTest extends EngineTest {
     @Test
     void anIgnoredProbeFreesItsPlace() {
         probe().end(Outcome.IGNORED);
-        assertThat(state()).isEqualTo(OPEN);
+
+        assertThat(state()).isEqualTo(HALF_OPEN);
         assertThat(passed(3, "r")).isEqualTo(3);
     }
 
@@ -169,15 +285,14 @@ class BreakerTest extends EngineTest {
     }
 
     @Test
-    void aProbeThatNeverEndsIsReplaced() {
+    void aProbeThatNeverEndsIsJoinedByAnother() {
         Entry lost = probe();
         advance(9999);
         assertThat(passed(1, "r")).isZero();
         advance(1);
-        Entry next = hold("r");
+        assertThat(passed(1, "r")).isOne();
         lost.end(Outcome.FAILURE);
-        assertThat(state()).isEqualTo(HALF_OPEN);
-        next.exit();
+
         assertThat(state()).isEqualTo(CLOSED);
     }
 

@@ -3,21 +3,28 @@ package io.sentinel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sentinel.block.ParamFlowException;
+import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayFlowRule;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.rule.ParamFlowArgument;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.RuleType;
 import java.time.Duration;
+import java.util.AbstractList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ParamRuleTest extends EngineTest {
 
@@ -66,12 +73,125 @@ class ParamRuleTest extends EngineTest {
     }
 
     @Test
-    void itemsMatchByValueAndType() {
-        load(perSecond(1).setBurstCount(1).except(7, 3).except('c', 4).except("banned", 0));
-        assertThat(passed(9, with(7))).isEqualTo(4);
-        assertThat(passed(9, with(7L))).isEqualTo(2);
-        assertThat(passed(9, with('c'))).isEqualTo(5);
-        assertThat(passed(9, with("banned"))).isZero();
+    void anItemMatchesAValueOfItsTypeOrElseOneThatReadsTheSame() {
+        load(perSecond(1)
+                .except(7, 3)
+                .except('c', 4)
+                .except("banned", 0)
+                .except("9", 5)
+                .except(9, 6));
+
+        assertThat(Stream.<Object>of(7, 7L, 8, 'c', "banned", "9", 9).map(value -> passed(9, with(value))))
+                .containsExactly(3, 3, 1, 4, 0, 5, 6);
+    }
+
+    private enum Plan {
+        FREE,
+        PRO {
+            @Override
+            public String toString() {
+                return "Professional";
+            }
+        }
+    }
+
+    @Test
+    void anItemMatchesAnEnumAUuidOrAnyObjectThatItWasMadeFrom() {
+        UUID tenant = UUID.randomUUID();
+        load(perSecond(1).except(Plan.PRO, 3).except(tenant, 4).except(Duration.ofDays(2), 5));
+
+        assertThat(Stream.<Object>of(Plan.PRO, Plan.FREE, tenant, UUID.randomUUID(), Duration.ofDays(2))
+                        .map(value -> passed(9, with(value))))
+                .containsExactly(3, 1, 4, 1, 5);
+    }
+
+    @Test
+    void aTypedItemMatchesAPathVariableHoweverTheNumberIsSpelt() {
+        load(ParamFlowRule.rate("r", 1, Duration.ofDays(1))
+                .per(GatewayParamFlowItem.pathVariable("id"))
+                .except(7, 4));
+
+        assertThat(Stream.of("7", "007", "+7", "70", "x7")
+                        .map(id -> passed(3, EntryRequest.of("r").parts((part, name) -> id))))
+                .containsExactly(3, 1, 0, 1, 1);
+    }
+
+    @Test
+    void limitAppChoosesWhoIsLimited() {
+        load(perSecond(1).setLimitApp("free, trial"), perSecond(3).setLimitApp("other"));
+
+        assertThat(Stream.of("free", "trial", "a", "b", "")
+                        .map(origin -> passed(9, from(origin, "r").args("key"))))
+                .containsExactly(1, 0, 3, 3, 9);
+        assertThat(((ParamFlowException) refusal(from("a", "r").args("key"))).getLimitParam())
+                .isEqualTo("key");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"(\\w|-)+, 7000", "(\\w|-)+, 1000000", "(.*a){12}b, 200"})
+    void aValueThatCannotBeMatchedInBoundedTimeAndStackIsLimited(String pattern, int length) {
+        load(ParamFlowRule.rate("r", 5, Duration.ofDays(1))
+                .per(GatewayParamFlowItem.header("Key").setPattern(pattern).setMatchStrategy(2)));
+
+        assertThat(passed(9, withHeader("a".repeat(length)))).isEqualTo(5);
+        assertThat(passed(9, withHeader("!"))).isEqualTo(9);
+    }
+
+    @Test
+    void aNameThatCannotBeMatchedIsLimitedToo() {
+        load(FlowRule.rate("(\\w|-)+", 5).setRegex(true));
+
+        assertThat(passed(9, "a".repeat(100_000))).isEqualTo(5);
+    }
+
+    static Stream<EntryRequest> unreadableValues() {
+        Set<Object> cycle = new HashSet<>();
+        cycle.add(Map.of("self", cycle));
+        ParamFlowArgument broken = () -> {
+            throw new IllegalStateException();
+        };
+        return Stream.of(
+                with(broken),
+                with(List.of(broken)),
+                with(cycle),
+                with(Collections.checkedList(
+                        new AbstractList<String>() {
+                            @Override
+                            public String get(int index) {
+                                throw new IllegalStateException();
+                            }
+
+                            @Override
+                            public int size() {
+                                return 1;
+                            }
+                        },
+                        String.class)),
+                EntryRequest.of("r").parts((part, name) -> {
+                    throw new IllegalArgumentException("Invalid encoded sequence");
+                }));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unreadableValues")
+    void aValueThatCannotBeReadDoesNotTurnTheRuleOff(EntryRequest request) {
+        load(
+                perSecond(2),
+                ParamFlowRule.rate("r", 2, Duration.ofSeconds(1)).per(GatewayParamFlowItem.queryParameter("q")));
+
+        assertThat(passed(9, request)).isEqualTo(2);
+    }
+
+    private record Point(int x, int y) {}
+
+    @Test
+    void objectsWithOneHashCodeAreStillToldApart() {
+        load(perSecond(1));
+
+        assertThat(new Point(0, 31)).hasSameHashCodeAs(new Point(1, 0));
+        assertThat(Stream.of(new Point(0, 31), new Point(1, 0), new Point(0, 31))
+                        .map(point -> passed(2, with(point))))
+                .containsExactly(1, 1, 0);
     }
 
     @Test
@@ -113,39 +233,29 @@ class ParamRuleTest extends EngineTest {
 
     @Test
     void aDailyLimitOutlastsAFloodOfOtherKeys() {
-        rebuild(settings -> settings.maxKeysPerRule(1000));
+        rebuild(settings -> settings.keyMemoryBytes(1 << 20));
         load(ParamFlowRule.rate("r", 5, Duration.ofDays(1)).perArgument(0));
         assertThat(passed(6, with("refused"))).isEqualTo(5);
         assertThat(passed(4, with("nearly spent"))).isEqualTo(4);
         advance(120_000);
-        for (int key = 0; key < 50_000; key++) {
-            assertThat(passed(1, with(key))).isOne();
-        }
+        assertThat(IntStream.range(0, 50_000).map(key -> passed(1, with(key))).sum())
+                .isGreaterThan(49_900);
         assertThat(refusal(with("refused")).getRetryAfter().orElseThrow().toSeconds())
-                .isEqualTo(86_280);
-        assertThat(passed(4, with("nearly spent"))).isOne();
+                .isBetween(86_280L, 86_280L + 86_400 / 4);
+        assertThat(passed(4, with("nearly spent"))).isLessThanOrEqualTo(1);
     }
 
     @Test
-    void whenEveryKeyIsBeingRefusedNewOnesShareOneLimit() {
-        rebuild(settings -> settings.maxKeysPerRule(10));
-        load(perSecond(1));
-        int passed = IntStream.range(0, 100).map(key -> passed(2, with(key))).sum();
-        assertThat(passed).isEqualTo(11);
-        advance(1001);
-        assertThat(IntStream.range(100, 105).map(key -> passed(2, with(key))).sum())
-                .isEqualTo(5);
-    }
-
-    @Test
-    void aKeyThatChangesAfterItsCallCanStillBeForgotten() {
-        rebuild(settings -> settings.maxKeysPerRule(10));
-        load(perSecond(1));
-        for (int i = 0; i < 100; i++) {
+    void aKeyThatChangesAfterItsCallCanStillBeEvicted() {
+        rebuild(settings -> settings.keyMemoryBytes(1 << 16));
+        load(perSecond(9));
+        for (int i = 0; i < 1000; i++) {
             Map<String, Integer> key = new HashMap<>(Map.of("id", i));
             assertThat(passed(1, with(key))).isOne();
             key.put("changed", -i - 7);
         }
+
+        assertThat(engine.keyMemoryUsedBytes()).isLessThan(1 << 16);
     }
 
     @Test

@@ -2,8 +2,10 @@ package io.sentinel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sentinel.rule.SystemRule;
 import io.sentinel.spi.Priority;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -49,5 +51,19 @@ class PriorityTest extends EngineTest {
         Context request =
                 engine.asyncEntry(inbound("r").priority(Priority.CRITICAL)).getAsyncContext();
         assertThat(of(EntryRequest.of("downstream").context(request))).isEqualTo(Priority.CRITICAL);
+    }
+
+    @Test
+    void anInboundCallWithinAnotherOnTheSameThreadInheritsItsClassAndIsNotInboundAgain() {
+        load(SystemRule.concurrency(1));
+
+        List<Priority> classes = engine.call(
+                inbound("outer").priority(Priority.CRITICAL),
+                () -> List.of(
+                        engine.call(inbound("inner"), () -> Context.current().getPriority()),
+                        engine.call("plain", () -> Context.current().getPriority())));
+
+        assertThat(classes).containsExactly(Priority.CRITICAL, Priority.CRITICAL);
+        assertThat(engine.statistics().inbound().lastMinute().passed()).isOne();
     }
 }

@@ -8,11 +8,16 @@ import io.sentinel.block.BlockException;
 import io.sentinel.block.FlowException;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
+import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.time.TimeSource;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +36,8 @@ class QueueingRuleTest extends EngineTest {
         assertThat(calls.get(3)).isCompletedExceptionally();
         assertThat(calls).extracting(CompletableFuture::isDone).containsExactly(true, false, false, true);
         advance(199);
-        assertThat(calls).extracting(CompletableFuture::isDone).containsExactly(true, true, false, true);
+        assertThat(calls.subList(0, 2)).allSatisfy(call -> assertThat(call).isCompleted());
+        assertThat(calls.get(2)).isNotDone();
         advance(1);
         assertThat(calls.get(2)).isCompleted();
     }
@@ -122,5 +128,64 @@ class QueueingRuleTest extends EngineTest {
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(100));
         engine.close();
         assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(before);
+    }
+
+    @Test
+    void aWeightIsChargedForwardAlsoAmongOtherKeys() {
+        load(ParamFlowRule.rate("r", 10, Duration.ofSeconds(1)).perArgument(0).queueing(Duration.ofMillis(500)));
+        int permits = 0;
+        for (int i = 0; i < 300; i++) {
+            permits +=
+                    engine.admit(EntryRequest.of("r").count(100).args("heavy")).isCompletedExceptionally() ? 0 : 100;
+            for (int other = 0; other < 20; other++) {
+                assertThat(engine.admit(EntryRequest.of("r").args(i * 20 + other)))
+                        .isCompleted();
+            }
+            advance(200);
+        }
+
+        // The seventh call is waiting for its turn at 60 s.
+        assertThat(permits).isEqualTo(700);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {6000, 1_000_000})
+    void aHeavyCallIsPaidForHoweverLongTheQueueWasIdle(int weight) {
+        load(FlowRule.rate("r", 10).queueing(Duration.ofMillis(500)));
+        passed(1, "r");
+        advance(600_000);
+
+        assertThat(engine.admit(EntryRequest.of("r").count(weight))).isCompleted();
+        assertThat(refusal("r").getRetryAfter()).contains(Duration.ofMillis(weight * 100L - 500));
+    }
+
+    @Test
+    void theTurnsOfWaitersThatCancelComeBackInWhateverOrder() {
+        load(FlowRule.rate("r", 10).queueing(Duration.ofMinutes(10)));
+        passed(1, "r");
+        List<CompletableFuture<AsyncEntry>> waiters =
+                Stream.generate(this::queue).limit(6000).collect(Collectors.toList());
+        CompletableFuture<AsyncEntry> last = waiters.remove(5999);
+        Collections.shuffle(waiters, new Random(1));
+        waiters.forEach(waiter -> waiter.cancel(false));
+
+        assertThat(passed(3, "r")).isEqualTo(3);
+        assertThat(Duration.ofNanos(time.nanoTime())).isEqualTo(Duration.ofMillis(300));
+        assertThat(last).isNotDone();
+    }
+
+    @Test
+    void aHeavyCallDoesNotSqueezeIntoAGapThatIsTooShort() {
+        load(FlowRule.rate("r", 10).queueing(Duration.ofSeconds(9)));
+        List.of(queue(), queue(), queue()).get(1).cancel(false);
+        CompletableFuture<AsyncEntry> heavy = engine.admit(EntryRequest.of("r").count(2));
+        CompletableFuture<AsyncEntry> light = queue();
+
+        advance(100);
+        assertThat(light).isCompleted();
+        advance(199);
+        assertThat(heavy).isNotDone();
+        advance(1);
+        assertThat(heavy).isCompleted();
     }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WarmUpRuleTest extends EngineTest {
@@ -87,5 +88,33 @@ class WarmUpRuleTest extends EngineTest {
         long warm = time.nanoTime();
         assertThat(passed(3000, "r")).isEqualTo(3000);
         assertThat((time.nanoTime() - warm) / 1e9).isCloseTo(0.5, within(1e-4));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 7, 10})
+    void callsThatAreHeavierThanTheColdRateWarmItUpWithoutSkippingTheRamp(int weight) {
+        load(rule.setCount(10));
+        List<Integer> bySecond = new ArrayList<>();
+        for (int second = 0; second < 40; second++) {
+            bySecond.add(passed(1, EntryRequest.of("r").count(weight)));
+            advance(1000);
+        }
+
+        assertThat(bySecond.subList(0, 2)).containsExactly(1, 0);
+        assertThat(bySecond.subList(20, 40)).containsOnly(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, false", "2, true", "25, true"})
+    void weightedCallsThatSaturateItReachTheFullRate(int weight, boolean queueing) {
+        load(queueing ? rule.setCount(10).queueing(Duration.ofMillis(500)) : rule.setCount(10));
+        int lastMinute = 0;
+        for (int tick = 0; tick < 2400; tick++) {
+            boolean refused = engine.admit(EntryRequest.of("r").count(weight)).isCompletedExceptionally();
+            lastMinute += tick >= 1200 && !refused ? weight : 0;
+            advance(50);
+        }
+
+        assertThat(lastMinute).isBetween(540, 625);
     }
 }

@@ -16,7 +16,7 @@ public record Settings(
         int maxResources,
         int maxOriginsPerResource,
         int maxCallers,
-        int maxKeysPerRule,
+        long keyMemoryBytes,
 
         @Nullable LogFiles logs) {
 

@@ -1,6 +1,9 @@
 package io.sentinel.rule;
 
+import java.util.Arrays;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that flow, degrade, hot-parameter, authority and system rules have in common. */
@@ -41,6 +44,14 @@ public abstract class AbstractRule extends Rule {
     public AbstractRule setLimitApp(@Nullable String limitApp) {
         this.limitApp = limitApp == null ? "" : limitApp.strip();
         return this;
+    }
+
+    /** The origins that {@code limitApp} lists, trimmed; empty if it was not set. */
+    public Set<String> origins() {
+        return Arrays.stream(limitApp.split(","))
+                .map(String::strip)
+                .filter(origin -> !origin.isEmpty())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     /** Whether the resource is a Java regex for the whole name. Each resource that it matches is counted apart. */

@@ -1,9 +1,6 @@
 package io.sentinel.rule;
 
-import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +32,6 @@ public final class AuthorityRule extends AbstractRule {
     /** The strategy of a valid rule. */
     public Strategy strategy() {
         return Strategy.values()[strategy];
-    }
-
-    /** The listed origins, trimmed. */
-    public Set<String> origins() {
-        return Arrays.stream(getLimitApp().split(","))
-                .map(String::strip)
-                .filter(origin -> hasLimitApp() && !origin.isEmpty())
-                .collect(Collectors.toUnmodifiableSet());
     }
 
     @Override

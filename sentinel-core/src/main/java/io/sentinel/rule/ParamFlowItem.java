@@ -3,7 +3,7 @@ package io.sentinel.rule;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One value of a hot parameter that has a count of its own. Values match by {@code equals}, so the type matters. */
+/** One value of a hot parameter that has a count of its own. It matches an argument that reads the same. */
 public final class ParamFlowItem extends RulePart {
 
     private @Nullable String object;
@@ -12,11 +12,12 @@ public final class ParamFlowItem extends RulePart {
 
     public ParamFlowItem() {}
 
-    /** An item for a string or a boxed primitive. */
+    /** An item for a string, a boxed primitive, an enum constant, or any object that its {@code toString} identifies. */
     public static ParamFlowItem newItem(Object value, int count) {
         return new ParamFlowItem()
-                .setObject(value.toString())
-                .setClassType(value.getClass().getName())
+                .setObject(value instanceof Enum<?> constant ? constant.name() : value.toString())
+                .setClassType(
+                        (value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass()).getName())
                 .setCount(count);
     }
 
@@ -64,7 +65,7 @@ public final class ParamFlowItem extends RulePart {
         return this;
     }
 
-    /** A primitive's name or that of its wrapper class. Anything else means a string. */
+    /** A primitive's name or that of its wrapper class. With any other, the value is compared as text. */
     public @Nullable String getClassType() {
         return classType;
     }

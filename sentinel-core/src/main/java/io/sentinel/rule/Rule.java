@@ -31,6 +31,16 @@ public abstract class Rule {
         return checks.faults();
     }
 
+    /** The fields of this valid rule that do not do what they seem to say, wherever it runs. The engine logs them. */
+    public final List<RuleWarning> warnings() {
+        return Warnings.of(this);
+    }
+
+    /** The further fields that do nothing in this particular application. */
+    public final List<RuleWarning> warningsIn(RuleWarning.Application application) {
+        return Warnings.in(application, this);
+    }
+
     /** Who loaded this rule. Present only on a copy that came from the engine and has not been changed since. */
     public final Optional<RuleOwner> source() {
         return provenance != null && provenance.fields().equals(fields())

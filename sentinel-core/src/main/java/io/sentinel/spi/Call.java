@@ -40,4 +40,9 @@ public interface Call {
      * start from the wall clock's and never go back.
      */
     long nanos();
+
+    /** Whether the call is held in a queue, or waits for a permit store, and so has not been admitted yet. */
+    default boolean isWaiting() {
+        return false;
+    }
 }

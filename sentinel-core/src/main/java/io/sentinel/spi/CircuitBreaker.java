@@ -7,9 +7,9 @@ public interface CircuitBreaker {
 
     /** Whether calls get through. */
     enum State {
-        /** Refuses. The first call after the rule's time window becomes the probe. */
+        /** Refuses. The first call after the rule's time window becomes a probe. */
         OPEN,
-        /** The probe is running, and all other calls are refused. */
+        /** A few probes are let through to decide, and all other calls are refused. */
         HALF_OPEN,
         CLOSED
     }

@@ -130,4 +130,26 @@ class ManagersTest extends EngineTest {
         assertThat(GatewayRuleManager.getRulesForResource("orders")).containsExactly(orders);
         assertThat(GatewayRuleManager.getRulesForResource("other")).isEmpty();
     }
+
+    @Test
+    void aPropertyThatTurnsFaultyLeavesItsLastGoodRulesAndSaysWhy() {
+        engine.register();
+        FlowRuleManager.register2Property(property);
+        property.updateValue(List.of(FlowRule.rate("shared", -1), FlowRule.rate("new", 1)));
+
+        assertThat(FlowRuleManager.getRules()).containsExactly(FlowRule.rate("shared", 5));
+        assertThat(engine.rules().sources().get(0).problem()).contains("(shared)", "count is -1; use 0 or more");
+        property.updateValue(List.of(FlowRule.rate("shared", 1)));
+        assertThat(engine.rules().sources().get(0).problem()).isNull();
+    }
+
+    @Test
+    void theValidRulesOfAPropertysFirstValueLoad() {
+        engine.register();
+        FlowRuleManager.register2Property(
+                new DynamicSentinelProperty<>(List.of(FlowRule.rate("bad", -1), FlowRule.rate("good", 1))));
+
+        assertThat(FlowRuleManager.getRules()).containsExactly(FlowRule.rate("good", 1));
+        assertThat(engine.rules().sources().get(0).problem()).contains("(bad)");
+    }
 }

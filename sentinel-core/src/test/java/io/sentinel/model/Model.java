@@ -5,7 +5,6 @@ import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.spi.Outcome;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -30,6 +29,9 @@ abstract class Model<R extends Rule> {
         int count;
         String origin;
         String key;
+
+        /** Which of a breaker's stays in a state admitted it. */
+        int sawState;
     }
 
     /** The wait that the rule asks for, or {@link #REFUSED}. It takes nothing. */
@@ -39,6 +41,10 @@ abstract class Model<R extends Rule> {
     abstract void take(Visit visit);
 
     void end(Visit visit, Outcome outcome, long now) {}
+
+    boolean mayCancel(Visit visit) {
+        return true;
+    }
 
     static final class Rate extends Model<FlowRule> {
 
@@ -88,20 +94,23 @@ abstract class Model<R extends Rule> {
     }
 
     static final class Queueing extends Model<FlowRule> {
-
-        private Long slot;
+        private Visit previous;
 
         @Override
         long decide(Visit visit) {
-            long wait = slot == null
+            long wait = previous == null
                     ? 0
-                    : Math.max(0, slot + (long) Math.ceil(visit.count * 1e9 / rule.getCount()) - visit.arrival);
+                    : Math.max(
+                            0,
+                            previous.admitted
+                                    + (long) Math.ceil(previous.count * 1e9 / rule.getCount())
+                                    - visit.arrival);
             return wait <= rule.getMaxQueueingTimeMs() * MS ? wait : REFUSED;
         }
 
         @Override
         void take(Visit visit) {
-            slot = visit.arrival + decide(visit);
+            previous = visit;
         }
     }
 
@@ -133,67 +142,91 @@ abstract class Model<R extends Rule> {
         }
     }
 
+    /** With one probe. The widening of a trial is left to the tests of fan-out, so no probe is cancelled here. */
     static final class Breaker extends Model<DegradeRule> {
-
         private record Ended(long at, boolean bad) {}
 
-        private final Set<Visit> sinceClosing = new HashSet<>();
+        /** The calls that were admitted in the present state, and have not been counted. */
+        private final List<Visit> running = new ArrayList<>();
+
         private final List<Ended> ended = new ArrayList<>();
         private Long openedAt;
-        private Visit probe;
+        private boolean halfOpen;
+        private int state;
+        private long lastProbe;
+
+        @Override
+        boolean mayCancel(Visit visit) {
+            return !halfOpen || !running.contains(visit);
+        }
 
         @Override
         long decide(Visit visit) {
+            countSlowCalls(visit.arrival);
             long open = rule.getTimeWindow() * SECOND;
-            if (probe != null && visit.arrival >= probe.arrival + Math.max(open, 5 * SECOND)) {
-                probe = null;
-                return 0;
-            }
-            return openedAt == null || (probe == null && visit.arrival >= openedAt + open) ? 0 : REFUSED;
+            halfOpen |= openedAt != null && visit.arrival >= openedAt + open;
+            boolean mayProbe = running.isEmpty() || visit.arrival >= lastProbe + Math.max(open, 5 * SECOND);
+            return openedAt == null || (halfOpen && mayProbe) ? 0 : REFUSED;
         }
 
         @Override
         void take(Visit visit) {
-            if (openedAt == null) {
-                sinceClosing.add(visit);
-            } else {
-                probe = visit;
-            }
+            running.add(visit);
+            visit.sawState = state;
+            lastProbe = visit.arrival;
         }
 
         @Override
         void end(Visit visit, Outcome outcome, long now) {
-            boolean bad = rule.grade() == DegradeRule.Grade.SLOW_RATIO
-                    ? Duration.ofNanos(now - visit.admitted).toMillis() > rule.getCount()
-                    : outcome == Outcome.FAILURE;
-            if (visit.equals(probe)) {
-                probe = null;
-                if (outcome != Outcome.IGNORED) {
-                    openedAt = bad ? Long.valueOf(now) : null;
-                }
-            } else if (sinceClosing.remove(visit) && outcome != Outcome.IGNORED) {
-                long interval = rule.getStatIntervalMs() * MS;
-                ended.add(new Ended(now, bad));
-                ended.removeIf(call -> call.at() / interval != now / interval);
-                if (ended.size() >= rule.getMinRequestAmount()
-                        && isExceeded((double) ended.stream().filter(Ended::bad).count())) {
-                    openedAt = now;
-                    ended.clear();
-                    sinceClosing.clear();
-                }
+            if (visit.sawState == state) {
+                countSlowCalls(now);
+            }
+            if (running.remove(visit) && outcome != Outcome.IGNORED) {
+                count(rule.grade() != DegradeRule.Grade.SLOW_RATIO && outcome == Outcome.FAILURE, now);
             }
         }
 
-        private boolean isExceeded(double bad) {
-            return switch (rule.grade()) {
-                case ERROR_COUNT -> bad > rule.getCount();
-                case ERROR_RATIO -> bad / ended.size() > rule.getCount() || bad == ended.size();
-                case SLOW_RATIO -> bad / ended.size() > rule.getSlowRatioThreshold() || bad == ended.size();
-            };
+        private void countSlowCalls(long now) {
+            long slow = ((long) rule.getCount() + 1) * MS;
+            while (rule.grade() == DegradeRule.Grade.SLOW_RATIO
+                    && !running.isEmpty()
+                    && running.get(0).admitted + slow <= now) {
+                count(true, running.remove(0).admitted + slow);
+            }
+        }
+
+        private void count(boolean bad, long now) {
+            ended.add(new Ended(now, bad));
+            if (halfOpen || isExceeded(now)) {
+                openedAt = halfOpen && !bad ? null : Long.valueOf(now);
+                halfOpen = false;
+                ended.clear();
+                running.clear();
+                state++;
+            }
+        }
+
+        private boolean isExceeded(long now) {
+            long step = rule.getStatIntervalMs() * MS / 20;
+            long latest = ended.stream().mapToLong(Ended::at).max().orElseThrow();
+            List<Ended> window = ended.stream()
+                    .filter(call -> call.at() / step > latest / step - 20)
+                    .toList();
+            int minimum = rule.getMinRequestAmount();
+            boolean badRun = ended.size() >= minimum
+                    && ended.subList(ended.size() - minimum, ended.size()).stream()
+                            .allMatch(call -> call.bad() && call.at() > now - 60 * SECOND);
+            double bad = (double) window.stream().filter(Ended::bad).count();
+            return (window.size() >= minimum || badRun)
+                    && switch (rule.grade()) {
+                        case ERROR_COUNT -> bad > rule.getCount();
+                        case ERROR_RATIO -> bad / window.size() > rule.getCount() || bad == window.size();
+                        case SLOW_RATIO -> bad / window.size() > rule.getSlowRatioThreshold() || bad == window.size();
+                    };
         }
     }
 
-    /** The published formula, over a log of every permit. */
+    /** The published formula, over a log of every permit, for calls of weight 1. */
     static final class WarmUp extends Model<FlowRule> {
 
         private final Rate window = new Rate();

@@ -3,15 +3,15 @@ package io.sentinel.dashboard.rules;
 import io.sentinel.dashboard.fleet.Fleet;
 import io.sentinel.datasource.RuleCodec;
 import io.sentinel.datasource.RuleFormat;
+import io.sentinel.rule.Overrides;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner.Tier;
 import io.sentinel.rule.RuleType;
 import io.sentinel.transport.wire.Details;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
@@ -27,28 +27,23 @@ public class InstanceRules {
         this.store = store;
     }
 
-    /** From code, properties and data sources. To override one, save a rule with the same subject. */
+    /** From code, properties and data sources. To override one, save a rule that restates it. */
     public <R extends Rule> List<Sourced<R>> lowerTiers(String app, RuleType<R> type) {
         List<Sourced<R>> loaded =
                 loaded(app, type).filter(each -> each.tier() != Tier.DASHBOARD).toList();
-        Map<Object, Tier> highest = new HashMap<>();
-        loaded.forEach(each ->
-                highest.merge(contested(each.rule()), each.tier(), BinaryOperator.maxBy(Comparator.naturalOrder())));
-        store.get(app, type).rules().forEach(rule -> highest.put(contested(rule), Tier.DASHBOARD));
+        Map<Tier, Overrides> above = new EnumMap<>(Tier.class);
+        for (Tier tier : Tier.values()) {
+            Stream<R> higher = loaded.stream()
+                    .filter(each -> each.tier().compareTo(tier) > 0)
+                    .map(Sourced::rule);
+            above.put(
+                    tier,
+                    Overrides.by(Stream.concat(higher, store.get(app, type).rules().stream())
+                            .toList()));
+        }
         return loaded.stream()
-                .map(each -> new Sourced<>(
-                        each.rule(),
-                        each.source(),
-                        each.tier(),
-                        highest.getOrDefault(contested(each.rule()), each.tier())
-                                        .compareTo(each.tier())
-                                > 0))
+                .flatMap(each -> each.split(Objects.requireNonNull(above.get(each.tier()))))
                 .toList();
-    }
-
-    /** As in the engine, a shadow rule overrides only other shadow rules. */
-    private static Object contested(Rule rule) {
-        return List.of(rule.subject(), rule.enforces());
     }
 
     /** What instances still enforce from another database. The next save of the type replaces these rules. */
@@ -78,7 +73,15 @@ public class InstanceRules {
     /**
      * A rule and where it comes from.
      *
-     * @param overridden whether a higher tier has a rule for the same subject, so that this one is not in force
+     * @param overridden whether a higher tier restates it, so that this one is not in force
      */
-    public record Sourced<R extends Rule>(R rule, String source, Tier tier, boolean overridden) {}
+    public record Sourced<R extends Rule>(R rule, String source, Tier tier, boolean overridden) {
+
+        /** A system rule that is overridden in part becomes two, as it does in the engine. */
+        Stream<Sourced<R>> split(Overrides overrides) {
+            return Stream.concat(
+                    overrides.kept(rule).map(kept -> new Sourced<>(kept, source, tier, false)).stream(),
+                    overrides.replaced(rule).map(replaced -> new Sourced<>(replaced, source, tier, true)).stream());
+        }
+    }
 }

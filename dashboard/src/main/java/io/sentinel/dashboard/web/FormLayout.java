@@ -43,6 +43,9 @@ record FormLayout(Rule blank, List<String> headline, List<Section> sections) {
             number("count").worded("concurrency").when("grade", CONCURRENCY);
     private static final Field REJECT_OR_QUEUE =
             choice("controlBehavior", "0", "2").when("grade", RATE);
+    private static final Field WHO = choice(CALLERS, "default", ONE_CALLER, "other");
+    private static final Field ONE_ORIGIN = text("limitApp").when(CALLERS, ONE_CALLER);
+
     private static final Section TARGET = section("target", resource("resource"), flag("regex"));
     private static final Section ROLLOUT = section("rollout", flag("shadow"));
     private static final Section CLUSTER = section(
@@ -75,7 +78,7 @@ record FormLayout(Rule blank, List<String> headline, List<Section> sections) {
 
     private static FormLayout flow() {
         return new FormLayout(
-                new FlowRule().setClusterConfig(new ClusterFlowConfig()),
+                new FlowRule().setClusterConfig(ClusterFlowConfig.total()),
                 List.of("grade", "count", "intervalSec"),
                 List.of(
                         TARGET,
@@ -91,8 +94,8 @@ record FormLayout(Rule blank, List<String> headline, List<Section> sections) {
                                 maxWait("maxQueueingTimeMs")),
                         section(
                                 "traffic",
-                                choice(CALLERS, "default", ONE_CALLER, "other"),
-                                text("limitApp").when(CALLERS, ONE_CALLER),
+                                WHO,
+                                ONE_ORIGIN,
                                 choice("strategy", "0", "1", "2"),
                                 resource("refResource").worded("related").when("strategy", "1"),
                                 resource("refResource").worded("entrance").when("strategy", "2")),
@@ -115,18 +118,21 @@ record FormLayout(Rule blank, List<String> headline, List<Section> sections) {
                                 number("count").worded("errorCount").when("grade", "2"),
                                 number("minRequestAmount"),
                                 number("statIntervalMs"),
-                                number("timeWindow")),
+                                number("timeWindow"),
+                                number("probes")),
+                        section("traffic", WHO, ONE_ORIGIN),
                         ROLLOUT));
     }
 
     private static FormLayout paramFlow() {
         return new FormLayout(
-                new ParamFlowRule().setClusterConfig(new ClusterFlowConfig()),
+                new ParamFlowRule().setClusterConfig(ClusterFlowConfig.total()),
                 List.of("grade", "count", "durationInSec"),
                 List.of(
                         TARGET,
                         requestPart("argumentOrPart", number("paramIdx").when(PART, "")),
                         tokenBucket("durationInSec", "burstCount", "maxQueueingTimeMs"),
+                        section("traffic", WHO, ONE_ORIGIN),
                         section(
                                 "exceptions",
                                 rows(

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Lays a form out for its template, with each fault beside the field that it is about. */
+/** Lays a form out for its template, with each fault and warning beside the field that it is about. */
 final class FormView {
 
     record Section(String title, List<Input> inputs) {}
@@ -24,6 +24,7 @@ final class FormView {
             String condition,
             boolean applies,
             String fault,
+            String warning,
             List<List<Input>> rows) {}
 
     record Option(String value, String label) {}
@@ -31,9 +32,11 @@ final class FormView {
     private final RuleForm form;
     private final Words words;
     private final List<Fault> unplaced;
+    private final List<RuleWarnings.Shown> unplacedWarnings;
     private final List<Section> sections;
 
-    FormView(RuleForm form, List<Fault> faults, Words words) {
+    FormView(RuleForm form, List<Fault> faults, List<RuleWarnings.Shown> warnings, Words words) {
+        this.unplacedWarnings = new ArrayList<>(warnings);
         this.form = form;
         this.words = words;
         this.unplaced = new ArrayList<>(faults);
@@ -57,6 +60,19 @@ final class FormView {
                 .toList();
     }
 
+    /** The warnings that are about no field in sight. */
+    List<String> otherWarnings() {
+        return unplacedWarnings.stream().map(RuleWarnings.Shown::text).toList();
+    }
+
+    private String takeWarnings(String path) {
+        List<RuleWarnings.Shown> own = unplacedWarnings.stream()
+                .filter(warning -> warning.path().equals(path))
+                .toList();
+        unplacedWarnings.removeAll(own);
+        return own.stream().map(RuleWarnings.Shown::text).collect(Collectors.joining(" "));
+    }
+
     private Input input(Field field, String path) {
         boolean applies = field.appliesTo(form.values());
         String value = form.value(path);
@@ -71,6 +87,7 @@ final class FormView {
                 field.condition(),
                 applies,
                 applies ? takeFaults(path) : "",
+                applies ? takeWarnings(path) : "",
                 field.control() == Control.ROWS ? rows(field) : List.of());
     }
 

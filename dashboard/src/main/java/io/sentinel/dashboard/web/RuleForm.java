@@ -9,6 +9,7 @@ import io.sentinel.datasource.RuleDocument;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleConstant;
 import io.sentinel.rule.RuleType;
+import io.sentinel.transport.wire.WireRules;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,6 +36,7 @@ record RuleForm(FormLayout layout, Map<String, String> values) {
         values.put("resource", resource);
         // Defaults that the blank rule's document leaves out.
         values.putIfAbsent("intervalSec", "1");
+        values.putIfAbsent("probes", "1");
         values.putIfAbsent("paramItem.matchStrategy", "0");
         return new RuleForm(layout, values);
     }
@@ -80,7 +82,8 @@ record RuleForm(FormLayout layout, Map<String, String> values) {
     }
 
     private static Map<String, String> valuesOf(FormLayout layout, Rule rule) {
-        Map<String, String> values = Paths.of(rule);
+        // The form has no choice for a threshold type that was left out, so it shows the one that applies.
+        Map<String, String> values = Paths.of(WireRules.stated(rule));
         if (layout.has(CALLERS)) {
             boolean code = CALLER_CODES.contains(values.getOrDefault(LIMIT_APP, ""));
             values.put(CALLERS, code ? values.remove(LIMIT_APP) : ONE_CALLER);

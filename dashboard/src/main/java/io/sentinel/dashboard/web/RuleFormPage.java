@@ -39,6 +39,7 @@ class RuleFormPage {
     private final InstanceRules instanceRules;
     private final RatePreview ratePreview;
     private final Metrics metrics;
+    private final RuleWarnings warnings;
     private final Words words;
 
     RuleFormPage(
@@ -48,7 +49,9 @@ class RuleFormPage {
             InstanceRules instanceRules,
             RatePreview ratePreview,
             Metrics metrics,
+            RuleWarnings warnings,
             Words words) {
+        this.warnings = warnings;
         this.store = store;
         this.editor = editor;
         this.history = history;
@@ -110,7 +113,7 @@ class RuleFormPage {
         List<RuleListPage.Row> theirs = IntStream.range(0, current.rules().size())
                 .filter(index -> subjects.contains(current.rules().get(index).subject()))
                 .mapToObj(index -> new RuleListPage.Row(
-                        index, RuleSummary.of(current.rules().get(index), words)))
+                        index, RuleSummary.of(current.rules().get(index), words), List.of()))
                 .toList();
         ModelAndView page = page(new Place(place.app(), place.type(), current.version(), null), form, List.of(), note)
                 .addObject("theirs", theirs)
@@ -127,13 +130,19 @@ class RuleFormPage {
         ModelAndView page = new ModelAndView("preview");
         if (rule != null) {
             page.addObject("rule", RuleSummary.of(rule, words));
+            page.addObject("warnings", warnings.in(app).apply(rule));
             ratePreview.estimate(app, rule).ifPresent(estimate -> page.addObject("estimate", estimate));
         }
         return page;
     }
 
     private ModelAndView page(Place place, RuleForm form, List<Fault> faults, String note) {
-        FormView view = new FormView(form, faults, words);
+        Rule meant = form.read(null).rule();
+        FormView view = new FormView(
+                form,
+                faults,
+                meant == null ? List.of() : warnings.in(place.app()).apply(meant),
+                words);
         List<String> suggestions = metrics.resources(place.app(), null).stream()
                 .map(ResourceTraffic::resource)
                 .filter(name -> !name.equals(Statistics.TOTAL_INBOUND) && !name.equals(Statistics.OVERFLOW))
@@ -145,6 +154,7 @@ class RuleFormPage {
                 .addObject("sections", view.sections())
                 .addObject("faulty", !faults.isEmpty())
                 .addObject("otherFaults", view.otherFaults())
+                .addObject("otherWarnings", view.otherWarnings())
                 .addObject("note", note)
                 .addObject("suggestions", suggestions)
                 .addObject("kept", instanceRules.kept(place.app(), place.type()).size());

@@ -10,6 +10,7 @@ import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import java.security.Principal;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -27,9 +28,11 @@ class RuleListPage {
     private final RuleStore store;
     private final InstanceRules instanceRules;
     private final RuleEditor editor;
+    private final RuleWarnings warnings;
     private final Words words;
 
-    RuleListPage(RuleStore store, InstanceRules instanceRules, RuleEditor editor, Words words) {
+    RuleListPage(RuleStore store, InstanceRules instanceRules, RuleEditor editor, RuleWarnings warnings, Words words) {
+        this.warnings = warnings;
         this.store = store;
         this.instanceRules = instanceRules;
         this.editor = editor;
@@ -38,9 +41,9 @@ class RuleListPage {
 
     record Tab(String key, int rules) {}
 
-    record Row(int index, RuleSummary rule) {}
+    record Row(int index, RuleSummary rule, List<RuleWarnings.Shown> warnings) {}
 
-    record LowerRow(RuleSummary rule, InstanceRules.Sourced<?> from) {}
+    record LowerRow(RuleSummary rule, InstanceRules.Sourced<?> from, List<RuleWarnings.Shown> warnings) {}
 
     /** Goes to the list, with the message {@code notice.<notice>} on top. */
     static String redirect(String app, RuleType<?> type, String notice, RedirectAttributes redirect) {
@@ -64,6 +67,7 @@ class RuleListPage {
                 .toList();
         // Just after they are saved here, instances still report them as kept.
         List<R> kept = instanceRules.kept(app, type);
+        Function<Rule, List<RuleWarnings.Shown>> judge = warnings.in(app);
         model.addAttribute("type", type.key())
                 .addAttribute("saved", saved)
                 .addAttribute(
@@ -76,13 +80,16 @@ class RuleListPage {
                         matches.stream()
                                 .limit(MAX_ROWS)
                                 .map(index -> new Row(
-                                        index, RuleSummary.of(saved.rules().get(index), words)))
+                                        index,
+                                        RuleSummary.of(saved.rules().get(index), words),
+                                        judge.apply(saved.rules().get(index))))
                                 .toList())
                 .addAttribute(
                         "lower",
                         lower.stream()
                                 .limit(MAX_ROWS)
-                                .map(each -> new LowerRow(RuleSummary.of(each.rule(), words), each))
+                                .map(each -> new LowerRow(
+                                        RuleSummary.of(each.rule(), words), each, judge.apply(each.rule())))
                                 .toList());
         return "rules";
     }

@@ -3,6 +3,7 @@ package io.sentinel.dashboard.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sentinel.rule.RuleType;
+import io.sentinel.rule.RuleWarning;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -57,6 +58,12 @@ class MessagesTest {
                 .filter(field -> !field.path().equals("classType"))
                 .flatMap(field -> field.options().stream().map(option -> "option." + field.words() + "." + option));
         assertThat(Stream.concat(labels, codes)).isSubsetOf(english.stringPropertyNames());
+    }
+
+    @Test
+    void everyKindOfWarningHasWords() {
+        assertThat(Stream.of(RuleWarning.Kind.values()).map(kind -> "warning." + kind))
+                .isSubsetOf(english.stringPropertyNames());
     }
 
     private static Set<String> found(String regex, String text) {

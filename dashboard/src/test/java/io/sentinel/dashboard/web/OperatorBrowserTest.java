@@ -208,6 +208,23 @@ class OperatorBrowserTest {
     }
 
     @Test
+    void aFieldThatDoesNotDoWhatItSaysIsNamedWhileItIsTypedAndAfterItIsSaved() {
+        logIn("sentinel", "sentinel");
+        open("rules", "warned");
+        browser.follow("Add a rule");
+        browser.type("resource", "search");
+        browser.type("count", "5");
+        browser.choose("callers", "One caller");
+        browser.type("limitApp", "free:*");
+        browser.sees("#preview .warning", "no wildcard");
+        browser.follow("Save");
+        browser.sees("#saved .warning", "no wildcard");
+
+        browser.follow("Edit");
+        browser.sees(".field:has([name=limitApp]) .warning", "no wildcard");
+    }
+
+    @Test
     void aListGrowsAsItIsFilledIn() {
         logIn("sentinel", "sentinel");
         open("rules", "edge");

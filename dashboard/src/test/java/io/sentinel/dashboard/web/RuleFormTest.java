@@ -41,6 +41,8 @@ class RuleFormTest {
                                 .setSampleCount(4)
                                 .setFallbackToLocalWhenFail(false)),
                 DegradeRule.slowCalls("*", Duration.ofMillis(200), 0.3),
+                DegradeRule.errorRatio("a", 0.5).setProbes(4).setLimitApp("other"),
+                ParamFlowRule.concurrency("a", 5).perArgument(0).setLimitApp("free"),
                 DegradeRule.errorCount("a", 3).measuredOver(Duration.ofSeconds(9), 2),
                 ParamFlowRule.rate("a", 5, Duration.ofSeconds(2))
                         .perArgument(-1)

@@ -1,12 +1,14 @@
 package io.sentinel.internal.adaptive;
 
+import io.sentinel.internal.keys.KeyState;
+import io.sentinel.internal.keys.Usage;
 import io.sentinel.internal.limit.ConcurrencyCap;
-import io.sentinel.internal.limit.Forgettable;
 import io.sentinel.internal.limit.Limiter;
 import io.sentinel.metric.AdaptiveStatus;
 
 /** The state of an adaptive concurrency rule: the exact cap of its {@code count}, and the limit found below that. */
-public final class AdaptiveCap extends Forgettable {
+public final class AdaptiveCap extends KeyState {
+    private static final int BYTES = 2048;
 
     private final Limiter ceiling = new ConcurrencyCap();
     private final AdaptiveLimit limit = AdaptiveLimit.ofResource();
@@ -32,7 +34,12 @@ public final class AdaptiveCap extends Forgettable {
     }
 
     @Override
-    public double worth(long now) {
-        return ceiling.worth(now);
+    public Usage usage(long now) {
+        return ceiling.used(now) > 0 ? Usage.IN_USE : Usage.LEARNED;
+    }
+
+    @Override
+    public int bytes() {
+        return BYTES;
     }
 }

@@ -3,7 +3,6 @@ package io.sentinel.internal.adaptive;
 import io.sentinel.block.BlockException;
 import io.sentinel.block.SystemBlockException;
 import io.sentinel.internal.EngineClock;
-import io.sentinel.internal.limit.KeyTable;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Guard;
@@ -21,7 +20,7 @@ public final class AdaptiveLimit {
     private static final long LONGEST_REQUEST = 5 * EngineClock.SECOND;
     private static final long LONGEST_DEPENDENCY_CALL = 60 * EngineClock.SECOND;
 
-    private final KeyTable<Endpoint> endpoints;
+    private final Endpoints endpoints;
     private final Gate gate = new Gate();
     private final Newcomers newcomers = new Newcomers();
     private final Line line = new Line();
@@ -32,7 +31,7 @@ public final class AdaptiveLimit {
     private volatile Round round = Round.NONE;
 
     private AdaptiveLimit(int maxResources, long longestNanos, BooleanSupplier mayStart) {
-        this.endpoints = new KeyTable<>(maxResources, () -> new Endpoint(longestNanos));
+        this.endpoints = new Endpoints(maxResources, longestNanos);
         this.governor = new Governor(ledger, gauge, newcomers, line, mayStart);
     }
 
@@ -124,7 +123,7 @@ public final class AdaptiveLimit {
                 if (latest != null && latest.round == current) {
                     return latest;
                 }
-                Endpoint endpoint = endpoints.get(call.resource(), call.nanos());
+                Endpoint endpoint = endpoints.of(call.resource(), call.nanos());
                 Cohort next = new Cohort(endpoint, current, gate, newcomers.gate, call.nanos());
                 if (compareAndSet(latest, next)) {
                     ledger.register(next);

@@ -1,13 +1,12 @@
 package io.sentinel.internal.adaptive;
 
 import io.sentinel.internal.EngineClock;
-import io.sentinel.internal.limit.Forgettable;
 
 /**
  * What is known of one resource's calls: their baselines, and whether they are work that ends or streams that last.
  * Only the ledger writes it.
  */
-final class Endpoint extends Forgettable {
+final class Endpoint {
 
     /** Whether an endpoint's calls take places under the limit. Those that take none still need one to be free. */
     enum Standing {
@@ -175,9 +174,9 @@ final class Endpoint extends Forgettable {
         return parked ? Standing.LASTING : Standing.STUCK;
     }
 
-    @Override
-    public double worth(long now) {
-        return now - REMEMBERED_NANOS < lastCalled ? 1 : 0;
+    /** Whether it has been too long since the last call for what was learned to be of use. */
+    boolean isStale(long now) {
+        return now - REMEMBERED_NANOS >= lastCalled;
     }
 
     /**

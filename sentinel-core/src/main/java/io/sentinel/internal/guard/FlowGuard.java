@@ -2,11 +2,8 @@ package io.sentinel.internal.guard;
 
 import io.sentinel.block.FlowException;
 import io.sentinel.internal.EngineClock;
-import io.sentinel.internal.Settings;
 import io.sentinel.internal.adaptive.AdaptiveCap;
 import io.sentinel.internal.limit.ConcurrencyCap;
-import io.sentinel.internal.limit.Forgettable;
-import io.sentinel.internal.limit.KeyTable;
 import io.sentinel.internal.limit.Limit;
 import io.sentinel.internal.limit.Limiter;
 import io.sentinel.internal.limit.Meter;
@@ -14,7 +11,7 @@ import io.sentinel.internal.limit.Pacer;
 import io.sentinel.internal.limit.SlidingWindow;
 import io.sentinel.internal.limit.WarmUp;
 import io.sentinel.rule.FlowRule;
-import io.sentinel.rule.RuleConstant;
+import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Caller;
 import io.sentinel.spi.Guard;
@@ -24,8 +21,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One flow rule on one resource. */
@@ -45,21 +40,17 @@ final class FlowGuard implements Guard {
     private final @Nullable String entrance;
 
     /** A chain rule measures all origins together, also those that it may not refuse. */
-    private final @Nullable Limiter chain;
+    private final @Nullable Counters<Limiter> chain;
 
-    private FlowGuard(FlowRule rule, Quota quota, Forgettable state, Set<String> namedOrigins) {
+    private FlowGuard(FlowRule rule, Quota quota, @Nullable Counters<Limiter> limiters, Set<String> namedOrigins) {
         this.quota = quota;
         this.limit = limitOf(rule);
         boolean mayBorrow = rule.grade() == FlowRule.Grade.RATE && rule.behavior() == FlowRule.Behavior.REJECT;
         this.prioritizedLimit = mayBorrow ? limit.waitingUpTo(BORROW_NANOS) : limit;
-        this.origins = switch (rule.getLimitApp()) {
-            case RuleConstant.LIMIT_APP_DEFAULT -> null;
-            case RuleConstant.LIMIT_APP_OTHER -> origin -> !origin.isEmpty() && !namedOrigins.contains(origin);
-            default -> rule.getLimitApp()::equals;
-        };
+        this.origins = Origins.coveredBy(rule, namedOrigins);
         boolean chained = rule.strategy() == FlowRule.Strategy.CHAIN;
         this.entrance = chained ? rule.getRefResource() : null;
-        this.chain = chained && !rule.behavior().queues() ? (Limiter) state : null;
+        this.chain = chained && !rule.behavior().queues() ? limiters : null;
     }
 
     @Override
@@ -71,11 +62,18 @@ final class FlowGuard implements Guard {
         if (origins == null || origins.test(caller.origin())) {
             return quota.take(call, caller.origin(), call.prioritized() ? prioritizedLimit : limit);
         }
-        if (chain == null) {
-            return Permit.FREE;
+        return chain == null ? Permit.FREE : charge(chain, call);
+    }
+
+    private Permit charge(Counters<Limiter> limiters, Call call) {
+        while (true) {
+            Limiter limiter = limiters.get("", call.nanos());
+            limiter.charge(limit, call.count(), call.nanos());
+            if (limiters.confirm(limiter, call.nanos())) {
+                return limiter;
+            }
+            limiter.cancel(call);
         }
-        chain.charge(limit, call.count(), call.nanos());
-        return chain;
     }
 
     boolean charges(Call call) {
@@ -88,64 +86,48 @@ final class FlowGuard implements Guard {
     }
 
     /** Adds the rules for single origins first, and those for every caller after them. */
-    static void addTo(PlanBuilder plan, String resource, List<FlowRule> unordered, Meters meters) {
+    static void addTo(PlanBuilder plan, List<FlowRule> unordered, Meters meters) {
         if (unordered.isEmpty()) {
             return;
         }
         List<FlowRule> rules = unordered.stream()
-                .sorted(Comparator.comparing(FlowRule::isRegex)
-                        .thenComparing(rule -> rule.getLimitApp().equals(RuleConstant.LIMIT_APP_DEFAULT)))
+                .sorted(Comparator.comparing(FlowRule::isRegex).thenComparing(Origins::coversAll))
                 .toList();
-        Set<String> namedOrigins = rules.stream()
-                .map(FlowRule::getLimitApp)
-                .filter(app -> !app.equals(RuleConstant.LIMIT_APP_DEFAULT) && !app.equals(RuleConstant.LIMIT_APP_OTHER))
-                .collect(Collectors.toUnmodifiableSet());
-        Settings settings = plan.services().settings();
-        List<Forgettable> states = plan.states(FlowRule.class, rules, FlowGuard::identity, rule -> {
-            if (rule.isAdaptive()) {
-                return new AdaptiveCap();
-            }
-            // A rule that gives way to its own resource is a direct one, and only a direct one is exact.
-            boolean related = rule.strategy() == FlowRule.Strategy.RELATE && !resource.equals(rule.getRefResource());
-            Meter meter = related ? meters.of(rule) : null;
-            Supplier<Limiter> factory = () -> limiterOf(rule, meter, settings.coldFactor());
-            // An origin's window takes twice the room of a hot parameter's bucket.
-            return isPerOrigin(rule)
-                    ? new KeyTable<>(Math.max(1, settings.maxKeysPerRule() / 2), factory)
-                    : factory.get();
-        });
-        for (int i = 0; i < rules.size(); i++) {
-            FlowRule rule = rules.get(i);
-            Forgettable state = states.get(i);
-            if (state instanceof AdaptiveCap cap) {
-                plan.add(PlanBuilder.Stage.LOCAL, new FlowGuard(rule, adaptiveQuota(rule, cap), cap, namedOrigins));
-                continue;
-            }
-            boolean shared = rule.isClusterMode()
-                    && rule.strategy() != FlowRule.Strategy.RELATE
-                    && rule.behavior() == FlowRule.Behavior.REJECT;
-            plan.addLimit(
-                    new PlanBuilder.LimitRule(rule, rule.behavior().queues(), shared, rule.getClusterConfig()),
-                    state,
-                    (call, origin, retryAfterNanos) -> new FlowException(call.resource(), rule, retryAfterNanos),
-                    quota -> new FlowGuard(rule, quota, state, namedOrigins));
+        Set<String> namedOrigins = Origins.namedBy(rules);
+        rules.forEach(rule -> addTo(plan, rule, namedOrigins, meters));
+    }
+
+    private static void addTo(PlanBuilder plan, FlowRule rule, Set<String> namedOrigins, Meters meters) {
+        Quota.Refusals refusals =
+                (call, origin, retryAfterNanos) -> new FlowException(call.resource(), rule, retryAfterNanos);
+        if (rule.isAdaptive()) {
+            Counters<AdaptiveCap> caps = plan.counters(rule, rule, rule.isRegex(), false, debt -> new AdaptiveCap());
+            plan.add(
+                    PlanBuilder.Stage.LOCAL,
+                    new FlowGuard(rule, new AdaptiveQuota(caps, refusals), null, namedOrigins));
+            return;
         }
+        // A rule that gives way to its own resource is a direct one, and only a direct one is exact.
+        boolean related =
+                rule.strategy() == FlowRule.Strategy.RELATE && !plan.resource().equals(rule.getRefResource());
+        Meter meter = related ? meters.of(rule) : null;
+        int coldFactor = plan.services().settings().coldFactor();
+        Counters<Limiter> limiters =
+                plan.limiters(rule, rule, isPerOrigin(rule), () -> limiterOf(rule, meter, coldFactor));
+        boolean shared = rule.isClusterMode()
+                && rule.strategy() != FlowRule.Strategy.RELATE
+                && rule.behavior() == FlowRule.Behavior.REJECT;
+        plan.addLimit(
+                new PlanBuilder.LimitRule(rule, rule.behavior().queues(), shared, rule.getClusterConfig()),
+                limiters,
+                refusals,
+                quota -> new FlowGuard(rule, quota, limiters, namedOrigins));
     }
 
-    /** The found limit is asked first, so that it sees the whole demand. */
-    private static Quota adaptiveQuota(FlowRule rule, AdaptiveCap cap) {
-        Guard found = cap.limit().guard((call, limit) -> new FlowException(call.resource(), rule, 0));
-        Quota ceiling = Quota.of(cap.ceiling(), (call, key, retry) -> new FlowException(call.resource(), rule, 0));
-        return (call, key, limit) -> {
-            Permit permit = found.reserve(call);
-            return permit instanceof Permit.Refused
-                    ? permit
-                    : Permits.and(permit, ceiling.take(call, key, limit), call);
-        };
-    }
-
-    private static Object identity(FlowRule rule) {
+    static Object identity(FlowRule rule) {
         return Arrays.asList(
+                RuleType.FLOW,
+                rule.isRegex(),
                 rule.getResource(),
                 rule.getLimitApp(),
                 rule.grade(),
@@ -159,7 +141,7 @@ final class FlowGuard implements Guard {
 
     /** A rule for {@code other} counts each origin apart, but a queue is always one queue. */
     private static boolean isPerOrigin(FlowRule rule) {
-        return rule.getLimitApp().equals(RuleConstant.LIMIT_APP_OTHER)
+        return Origins.coversEachOther(rule)
                 && rule.strategy() == FlowRule.Strategy.DIRECT
                 && !rule.behavior().queues();
     }

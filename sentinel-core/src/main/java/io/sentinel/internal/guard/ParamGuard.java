@@ -4,29 +4,27 @@ import io.sentinel.block.ParamFlowException;
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.Faults;
 import io.sentinel.internal.limit.ConcurrencyCap;
-import io.sentinel.internal.limit.Forgettable;
-import io.sentinel.internal.limit.KeyTable;
 import io.sentinel.internal.limit.Limit;
 import io.sentinel.internal.limit.Limiter;
 import io.sentinel.internal.limit.Pacer;
 import io.sentinel.internal.limit.TokenBucket;
 import io.sentinel.rule.GatewayFlowRule;
-import io.sentinel.rule.ParamFlowItem;
 import io.sentinel.rule.ParamFlowRule;
+import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleConstant;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.Permit;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,22 +38,30 @@ final class ParamGuard implements Guard {
     private final Quota quota;
     private final Faults faults;
     private final Limit limit;
-    private final Map<Object, Limit> exceptions = new HashMap<>();
 
-    private ParamGuard(ParamFlowRule rule, Quota quota, Faults faults) {
+    /** Null if no value has a count of its own. */
+    private final @Nullable SpecialValues specialValues;
+
+    /** Null if the rule applies to every origin. */
+    private final @Nullable Predicate<String> origins;
+
+    private final boolean perOrigin;
+
+    private ParamGuard(ParamFlowRule rule, Quota quota, Set<String> namedOrigins, Faults faults) {
         this.parameter = Parameters.readerFor(rule);
         this.readsRequest = rule.getParamItem() != null;
         this.quota = quota;
         this.faults = faults;
         this.limit = limitOf(rule, rule.getCount());
-        for (ParamFlowItem item : rule.getParamFlowItemList()) {
-            exceptions.put(item.value(), limitOf(rule, Objects.requireNonNull(item.getCount())));
-        }
+        this.specialValues =
+                rule.getParamFlowItemList().isEmpty() ? null : new SpecialValues(rule, count -> limitOf(rule, count));
+        this.origins = Origins.coveredBy(rule, namedOrigins);
+        this.perOrigin = Origins.coversEachOther(rule);
     }
 
     @Override
     public Permit reserve(Call call) {
-        Object value = Parameters.keyOf(parameter.apply(call));
+        Object value = covers(call) ? valueOf(call) : null;
         if (value == null) {
             return Permit.FREE;
         }
@@ -63,64 +69,105 @@ final class ParamGuard implements Guard {
         if (value instanceof String || value instanceof Number) {
             return take(call, value);
         }
-        if (value instanceof Collection<?> values) {
-            return takeAll(call, values.stream());
+        return value instanceof Collection<?> || value.getClass().isArray() ? takeAll(call, value) : take(call, value);
+    }
+
+    private boolean covers(Call call) {
+        return origins == null || origins.test(call.caller().origin());
+    }
+
+    /** Whether the rule can have charged an outbound call, which has no request to read. */
+    boolean couldCharge(Call outbound) {
+        return !readsRequest && covers(outbound);
+    }
+
+    private @Nullable Object valueOf(Call call) {
+        try {
+            return Parameters.keyOf(parameter.apply(call));
+        } catch (Throwable fault) {
+            return unreadable(fault);
         }
-        return value.getClass().isArray()
-                ? takeAll(call, IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)))
-                : take(call, value);
     }
 
-    /** Whether the rule counts by a part of the request, which only a server has. */
-    boolean readsRequest() {
-        return readsRequest;
+    /** A caller can cause this, as with a malformed query. Such calls share one limit, so that none escapes the rule. */
+    private Object unreadable(Throwable fault) {
+        faults.warnOnce("A hot-parameter rule cannot read a call's value, because of a "
+                + fault.getClass().getName() + ". All such calls share one limit.");
+        return Parameters.UNREADABLE;
     }
 
-    private Permit take(Call call, Object key) {
-        return quota.take(call, key, exceptions.isEmpty() ? limit : exceptions.getOrDefault(key, limit));
+    private Permit take(Call call, Object value) {
+        SpecialValues.Match special = specialValues == null ? null : specialValues.match(value);
+        Object key = special == null ? value : special.key();
+        return quota.take(
+                call,
+                perOrigin ? new OriginsValue(call.caller().origin(), key) : key,
+                special == null ? limit : special.limit());
     }
 
     /** Charges all of the elements or none. */
-    private Permit takeAll(Call call, Stream<?> elements) {
+    private Permit takeAll(Call call, Object elements) {
         Permit held = Permit.FREE;
-        try {
-            for (Iterator<?> each = elements.iterator(); each.hasNext() && !(held instanceof Permit.Refused); ) {
-                Object key = Parameters.keyOf(each.next());
-                held = key == null ? held : Permits.and(held, take(call, key), call);
-            }
-        } catch (Throwable fault) {
-            // The elements are the user's code; what was taken before one of them threw must still be released.
-            faults.report(this, fault);
+        for (Iterator<Object> each = keysIn(elements).iterator();
+                each.hasNext() && !(held instanceof Permit.Refused); ) {
+            held = Permits.and(held, take(call, each.next()), call);
         }
         return held;
     }
 
-    static void addTo(PlanBuilder plan, List<GatewayFlowRule> gatewayRules, List<ParamFlowRule> paramRules) {
-        if (gatewayRules.isEmpty() && paramRules.isEmpty()) {
-            return;
+    /** The collection and its elements are the application's code, so they are read before anything is taken. */
+    private List<Object> keysIn(Object elements) {
+        List<Object> keys = new ArrayList<>();
+        try {
+            Stream<?> values = elements instanceof Collection<?> collection
+                    ? collection.stream()
+                    : IntStream.range(0, Array.getLength(elements)).mapToObj(i -> Array.get(elements, i));
+            values.forEachOrdered(value -> {
+                Object key = keyOf(value);
+                if (key != null) {
+                    keys.add(key);
+                }
+            });
+        } catch (Throwable fault) {
+            keys.add(unreadable(fault));
         }
-        List<ParamFlowRule> rules = Stream.concat(
-                        gatewayRules.stream().map(ParamGuard::asParamRule), paramRules.stream())
-                .distinct()
-                .toList();
-        List<Forgettable> states = plan.states(
-                ParamFlowRule.class,
-                rules,
-                ParamGuard::identity,
-                rule -> new KeyTable<>(plan.services().settings().maxKeysPerRule(), limiterFor(rule)));
-        for (int i = 0; i < rules.size(); i++) {
-            ParamFlowRule rule = rules.get(i);
-            plan.addLimit(
-                    new PlanBuilder.LimitRule(
-                            rule, queues(rule), rule.isClusterMode() && !queues(rule), rule.getClusterConfig()),
-                    states.get(i),
-                    (call, key, retryAfterNanos) ->
-                            new ParamFlowException(call.resource(), Parameters.textOf(key), rule, retryAfterNanos),
-                    quota -> new ParamGuard(rule, quota, plan.services().faults()));
+        return keys;
+    }
+
+    private @Nullable Object keyOf(@Nullable Object element) {
+        try {
+            return Parameters.keyOf(element);
+        } catch (Throwable fault) {
+            return unreadable(fault);
         }
     }
 
-    private static ParamFlowRule asParamRule(GatewayFlowRule rule) {
+    static void addTo(PlanBuilder plan, List<GatewayFlowRule> gatewayRules, List<ParamFlowRule> paramRules) {
+        Set<String> namedOrigins = Origins.namedBy(paramRules);
+        gatewayRules.forEach(rule -> addTo(plan, rule, namedOrigins));
+        paramRules.forEach(rule -> addTo(plan, rule, namedOrigins));
+    }
+
+    private static void addTo(PlanBuilder plan, Rule loaded, Set<String> namedOrigins) {
+        ParamFlowRule rule = asParamRule(loaded);
+        plan.addLimit(
+                new PlanBuilder.LimitRule(
+                        rule, queues(rule), rule.isClusterMode() && !queues(rule), rule.getClusterConfig()),
+                plan.limiters(loaded, rule, true, limiterFor(rule)),
+                (call, key, retryAfterNanos) -> new ParamFlowException(
+                        call.resource(),
+                        Parameters.textOf(key instanceof OriginsValue both ? both.value() : key),
+                        rule,
+                        retryAfterNanos),
+                quota -> new ParamGuard(
+                        rule, quota, namedOrigins, plan.services().faults()));
+    }
+
+    private static ParamFlowRule asParamRule(Rule rule) {
+        return rule instanceof GatewayFlowRule gateway ? converted(gateway) : (ParamFlowRule) rule;
+    }
+
+    private static ParamFlowRule converted(GatewayFlowRule rule) {
         ParamFlowRule converted = new ParamFlowRule(rule.getResource())
                 .setShadow(rule.isShadow())
                 .setClusterMode(rule.isClusterMode())
@@ -137,8 +184,12 @@ final class ParamGuard implements Guard {
                 .orElse(converted);
     }
 
-    private static Object identity(ParamFlowRule rule) {
+    static Object identity(Rule loaded) {
+        ParamFlowRule rule = asParamRule(loaded);
         return Arrays.asList(
+                RuleType.PARAM_FLOW,
+                rule.isRegex(),
+                rule.getLimitApp(),
                 rule.getResource(),
                 rule.getParamIdx(),
                 rule.getParamItem(),
@@ -167,4 +218,7 @@ final class ParamGuard implements Guard {
         return Limit.bucket(count, rule.getDurationInSec() * EngineClock.SECOND, rule.getBurstCount())
                 .waitingUpTo(Math.max(0, rule.getMaxQueueingTimeMs() * EngineClock.MILLISECOND - 1));
     }
+
+    /** The key of a rule for {@code other}, under which each origin counts each value apart. */
+    private record OriginsValue(String origin, Object value) {}
 }

@@ -16,6 +16,9 @@ final class Parameters {
     /** The one key of a gateway rule that has no {@code paramItem}. */
     private static final String WHOLE_RESOURCE = "";
 
+    /** The one key of all calls whose value cannot be read. */
+    static final String UNREADABLE = "(unreadable)";
+
     private Parameters() {}
 
     /** Reads the value from a call; null leaves the call unlimited. */
@@ -69,7 +72,7 @@ final class Parameters {
     static String textOf(Object key) {
         try {
             return Objects.requireNonNullElse(key.toString(), "null");
-        } catch (RuntimeException e) {
+        } catch (Throwable fault) {
             return key.getClass().getName();
         }
     }

@@ -91,7 +91,12 @@ public final class Permits {
 
             @Override
             public Optional<Allowance> allowance(Call call) {
-                return permit.allowance(call);
+                try {
+                    return permit.allowance(call);
+                } catch (Throwable fault) {
+                    faults.report(permit, fault);
+                    return Optional.empty();
+                }
             }
         };
     }
@@ -99,8 +104,8 @@ public final class Permits {
     /** Whether the call goes ahead on a permit that it borrowed from the future. */
     public static boolean isBorrowed(Permit permit) {
         Permit rest = permit;
-        for (; rest instanceof Both both; rest = both.earlier()) {
-            if (isBorrowed(both.later())) {
+        for (; rest instanceof Both both; rest = both.earlier) {
+            if (isBorrowed(both.later)) {
                 return true;
             }
         }
@@ -114,10 +119,24 @@ public final class Permits {
         public void cancel(Call call) {
             limiter.refund(call.count(), forNanos);
         }
+
+        @Override
+        public Optional<Allowance> allowance(Call call) {
+            return limiter.allowance(call);
+        }
     }
 
     /** Walks its left side in a loop, as a collection argument can make the chain very long. */
-    private record Both(Permit earlier, Permit later) implements Permit {
+    private static final class Both implements Permit {
+        private final Permit earlier;
+
+        /** Free once it has been completed, so that an ending which a stack overflow cut short can be resumed. */
+        private Permit later;
+
+        Both(Permit earlier, Permit later) {
+            this.earlier = earlier;
+            this.later = later;
+        }
 
         @Override
         public void cancel(Call call) {
@@ -133,6 +152,7 @@ public final class Permits {
             Permit rest = this;
             for (; rest instanceof Both both; rest = both.earlier) {
                 both.later.complete(call, outcome, endNanos);
+                both.later = FREE;
             }
             rest.complete(call, outcome, endNanos);
         }
@@ -145,7 +165,9 @@ public final class Permits {
                 both.later.allowance(call).ifPresent(all::add);
             }
             rest.allowance(call).ifPresent(all::add);
-            return all.stream().min(Comparator.comparingLong(Allowance::remaining));
+            return all.stream()
+                    .min(Comparator.comparingLong(Allowance::remaining)
+                            .thenComparing(Allowance::nextReturn, Comparator.reverseOrder()));
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.sentinel.internal.guard;
 
 import io.sentinel.internal.Services;
-import io.sentinel.internal.limit.Forgettable;
-import io.sentinel.internal.limit.KeyTable;
+import io.sentinel.internal.keys.Debt;
+import io.sentinel.internal.keys.KeyState;
 import io.sentinel.internal.limit.Limiter;
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.ClusterFlowConfig;
@@ -17,9 +17,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers one resource's guards in the order in which they are asked, and carries state over from its last plan. */
+/** Gathers one resource's guards in the order in which they are asked. */
 final class PlanBuilder {
 
     /** Guards whose permits are the hardest to give back come last, so that they are seldom asked to. */
@@ -33,16 +34,22 @@ final class PlanBuilder {
 
     private final Services services;
     private final @Nullable PermitStore store;
-    private final KeptState previous;
+    private final String resource;
+    private final RuleStates states;
     private final List<String> sharedNames = new ArrayList<>();
     private final List<Guard> serverGuards = new ArrayList<>();
-    private final KeptState kept = new KeptState();
+    private final List<Counters<?>> counters = new ArrayList<>();
     private final Map<Stage, List<Guard>> guards = new EnumMap<>(Stage.class);
 
-    PlanBuilder(Services services, @Nullable PermitStore store, @Nullable Plan previous) {
+    PlanBuilder(Services services, @Nullable PermitStore store, String resource, RuleStates states) {
         this.services = services;
         this.store = store;
-        this.previous = previous == null ? KeptState.NONE : previous.state();
+        this.resource = resource;
+        this.states = states;
+    }
+
+    String resource() {
+        return resource;
     }
 
     Services services() {
@@ -59,18 +66,27 @@ final class PlanBuilder {
         serverGuards.add(guard);
     }
 
-    /** The state of each rule, in order. See {@link KeptState#carryOver}. */
-    <R extends Rule> List<Forgettable> states(
-            Class<R> type, List<R> rules, Function<R, Object> identity, Function<R, Forgettable> factory) {
-        return kept.carryOver(previous, type, rules, identity, factory);
+    /** The state of a loaded rule on this resource. See {@link Counters} for the arguments. */
+    <S extends KeyState> Counters<S> counters(
+            Rule loaded, Rule shown, boolean perName, boolean perKey, Function<Debt, S> factory) {
+        Counters<S> added = new Counters<>(shown, states.of(loaded), resource, perName, perKey, factory);
+        counters.add(added);
+        return added;
     }
 
-    /** Adds the guard of a flow or hot-parameter rule. {@code limiters} is one limiter, or a table of them. */
-    @SuppressWarnings("unchecked") // See above.
-    void addLimit(LimitRule limit, Forgettable limiters, Quota.Refusals refusals, Function<Quota, Guard> guard) {
-        boolean keyed = limiters instanceof KeyTable;
-        Quota local =
-                keyed ? Quota.perKey((KeyTable<Limiter>) limiters, refusals) : Quota.of((Limiter) limiters, refusals);
+    Counters<Limiter> limiters(Rule loaded, AbstractRule shown, boolean perKey, Supplier<Limiter> factory) {
+        return counters(
+                loaded,
+                shown,
+                shown.isRegex(),
+                perKey,
+                debt -> debt.isEmpty() ? factory.get() : factory.get().owing(debt));
+    }
+
+    /** Adds the guard of a flow or hot-parameter rule. */
+    void addLimit(LimitRule limit, Counters<Limiter> limiters, Quota.Refusals refusals, Function<Quota, Guard> guard) {
+        boolean keyed = limiters.isPerKey();
+        Quota local = Quota.of(limiters, refusals);
         Stage stage = limit.queues() ? Stage.QUEUE : Stage.LOCAL;
         if (store == null || !limit.clusterMode()) {
             add(stage, guard.apply(local));
@@ -97,7 +113,7 @@ final class PlanBuilder {
                 policy,
                 guards.values().stream().flatMap(List::stream).toArray(Guard[]::new),
                 List.copyOf(serverGuards),
-                kept.orNone());
+                List.copyOf(counters));
     }
 
     /**

@@ -2,13 +2,12 @@ package io.sentinel.internal.guard;
 
 import io.sentinel.internal.Services;
 import io.sentinel.internal.adaptive.AdaptiveLimit;
+import io.sentinel.internal.keys.KeyMemory;
 import io.sentinel.internal.rule.RuleSet;
-import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.rule.Rule;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.PermitStore;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +25,8 @@ public final class Policy {
     private final @Nullable AdaptiveLimit inboundLimit;
 
     /** A policy that admits everything. */
-    public Policy(Services services) {
-        this(services, RuleGuards.none(services), RuleGuards.none(services), List.of(), null, null);
+    public Policy(Services services, KeyMemory memory) {
+        this(services, RuleGuards.none(services, memory), RuleGuards.none(services, memory), List.of(), null, null);
     }
 
     private Policy(
@@ -74,9 +73,9 @@ public final class Policy {
         return enforced.names(resource) || shadow.names(resource);
     }
 
-    /** Compiles the guards of a resource, with the state of its previous plan. */
-    public Plan plan(String resource, @Nullable Plan previous) {
-        PlanBuilder plan = new PlanBuilder(services, store, previous);
+    /** Compiles the guards of a resource. */
+    public Plan plan(String resource) {
+        PlanBuilder plan = new PlanBuilder(services, store, resource, enforced.states());
         enforced.addTo(plan, resource);
         for (Guard guard : customGuards) {
             if (guard.appliesTo(resource)) {
@@ -87,25 +86,20 @@ public final class Policy {
         if (inboundLimit != null) {
             plan.addForServer(inboundLimit.inboundGuard("adaptive"));
         }
-        Plan shadowPlan = shadowPlan(resource, previous == null ? null : previous.shadow());
+        Plan shadowPlan = shadowPlan(resource);
         if (shadowPlan != null) {
             plan.add(PlanBuilder.Stage.SHADOW, new ShadowGuard(shadowPlan, services));
         }
         return plan.build(this);
     }
 
-    private @Nullable Plan shadowPlan(String resource, @Nullable Plan previous) {
+    private @Nullable Plan shadowPlan(String resource) {
         if (shadow.rules().isEmpty()) {
             return null;
         }
-        PlanBuilder plan = new PlanBuilder(services, store, previous);
+        PlanBuilder plan = new PlanBuilder(services, store, resource, shadow.states());
         shadow.addTo(plan, resource);
         return plan.isEmpty() ? null : plan.build(this);
-    }
-
-    /** The status of the lowest of a plan's adaptive rules. */
-    public static Optional<AdaptiveStatus> adaptiveStatus(Plan plan, long now) {
-        return plan.state().adaptiveStatus(now);
     }
 
     Services services() {

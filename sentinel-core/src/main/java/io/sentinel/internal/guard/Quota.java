@@ -1,7 +1,6 @@
 package io.sentinel.internal.guard;
 
 import io.sentinel.block.BlockException;
-import io.sentinel.internal.limit.KeyTable;
 import io.sentinel.internal.limit.Limit;
 import io.sentinel.internal.limit.Limiter;
 import io.sentinel.spi.Call;
@@ -27,14 +26,17 @@ interface Quota {
         };
     }
 
-    static Quota perKey(KeyTable<Limiter> limiters, Refusals refusals) {
+    static Quota of(Counters<Limiter> limiters, Refusals refusals) {
+        Limiter permanent = limiters.permanent();
+        if (permanent != null) {
+            return of(permanent, refusals);
+        }
         return (call, key, limit) -> {
             while (true) {
                 Limiter limiter = limiters.get(key, call.nanos());
                 long answer = limiter.reserve(limit, call);
-                limiter.setRefusing(answer < 0);
                 Permit permit = answer == 0 ? limiter : notAtOnce(answer, limiter, call, key, refusals);
-                if (!limiter.isRetired()) {
+                if (limiters.confirm(limiter, call.nanos())) {
                     return permit;
                 }
                 permit.cancel(call);

@@ -18,6 +18,7 @@ final class Bookings {
     private static final int LAST = 1;
     private static final int BASE = 2;
     private static final int FIELDS = 3;
+    private static final int FIXED_BYTES = 88;
 
     private long[] ring = new long[FIELDS];
     private int head;
@@ -32,6 +33,11 @@ final class Bookings {
     private long openUntil;
 
     private long expiredThrough;
+
+    /** May be read without the lock. */
+    int bytes() {
+        return FIXED_BYTES + ring.length * Long.BYTES;
+    }
 
     long held() {
         return held;
@@ -91,22 +97,24 @@ final class Bookings {
         if (permits == 0) {
             return;
         }
-        held += permits;
         if (runs == 0 || time > openUntil) {
             addRun(permits, Math.max(time, newest()));
-            return;
+        } else {
+            int tail = at(runs - 1);
+            ring[tail + LAST] = Math.max(ring[tail + LAST], time);
+            ring[tail + BASE] = Math.max(ring[tail + BASE], ring[tail + LAST] - paced(ring[tail + COUNT]));
+            ring[tail + COUNT] += permits;
         }
-        int tail = at(runs - 1);
-        ring[tail + LAST] = Math.max(ring[tail + LAST], time);
-        ring[tail + BASE] = Math.max(ring[tail + BASE], ring[tail + LAST] - paced(ring[tail + COUNT]));
-        ring[tail + COUNT] += permits;
+        // Last, so that a stack overflow above cannot leave permits held that no run will ever give back.
+        held += permits;
     }
 
     private void addRun(long permits, long time) {
         if (runs * FIELDS == ring.length) {
             grow();
         }
-        int tail = at(runs++);
+        int tail = at(runs);
+        runs++;
         ring[tail + COUNT] = permits;
         ring[tail + LAST] = time;
         ring[tail + BASE] = time;

@@ -1,5 +1,7 @@
 package io.sentinel.internal.limit;
 
+import io.sentinel.internal.keys.Debt;
+import io.sentinel.internal.keys.Usage;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConcurrencyCap extends Limiter {
 
     private static final int SMALLEST_PARKING = 16;
+    private static final int BYTES = 64;
 
     /** The calls in flight, and the places that are parked. */
     private final AtomicLong taken = new AtomicLong();
@@ -112,14 +115,20 @@ public final class ConcurrencyCap extends Limiter {
         }
     }
 
+    /** A cap with calls in flight is never evicted, so any debt that a sketch gives it is another key's. */
     @Override
-    double usage(long now) {
-        return used(now) > 0 ? 1 : 0;
+    public Limiter owing(Debt debt) {
+        return this;
     }
 
     @Override
-    public double worth(long now) {
-        return used(now) > 0 ? ESSENTIAL : 0;
+    public Usage usage(long now) {
+        return used(now) > 0 ? Usage.IN_USE : Usage.IDLE;
+    }
+
+    @Override
+    public int bytes() {
+        return BYTES + (parking == null ? 0 : Stripes.BYTES);
     }
 
     private static final class Parking {

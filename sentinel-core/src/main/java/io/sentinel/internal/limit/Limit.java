@@ -43,6 +43,10 @@ public record Limit(double count, long intervalNanos, long capacity, long window
         return new Limit(count, intervalNanos, capacity, windowNanos, nanos);
     }
 
+    Limit withCapacity(long other) {
+        return new Limit(count, intervalNanos, other, windowNanos, maxWaitNanos);
+    }
+
     /** One of so many equal parts. A rate stays exact; places round down, but not to none. */
     public Limit dividedBy(int parts) {
         if (count == 0) {

@@ -1,5 +1,7 @@
 package io.sentinel.internal.limit;
 
+import io.sentinel.internal.keys.Debt;
+import io.sentinel.internal.keys.KeyState;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Permit;
 
@@ -7,12 +9,10 @@ import io.sentinel.spi.Permit;
  * The usage of one limit. Limiters are thread-safe and exact: checking and taking are one step. A limiter is its own
  * {@link Permit}, so admitting a call allocates nothing.
  */
-public abstract class Limiter extends Forgettable implements Permit {
+public abstract class Limiter extends KeyState implements Permit {
 
     /** The answer of {@link #reserve} when there is no telling when to retry. */
     public static final long REFUSED = refusedFor(0);
-
-    private boolean refusing;
 
     /**
      * Takes permits if the limit allows.
@@ -44,25 +44,14 @@ public abstract class Limiter extends Forgettable implements Permit {
     /** The permits that are out. */
     public abstract long used(long now);
 
-    /** The share of the latest limit that is used; 0 when idle. */
-    abstract double usage(long now);
+    /** Turns this new limiter into that of a key whose earlier state was evicted. */
+    public Limiter owing(Debt debt) {
+        return new Indebted(this, debt);
+    }
 
     @Override
     public final void cancel(Call call) {
         refund(call.count(), call.nanos());
-    }
-
-    /** Notes the latest decision, so that a table keeps the keys that are being refused. A lost update is harmless. */
-    public final void setRefusing(boolean refusing) {
-        if (this.refusing != refusing) {
-            this.refusing = refusing;
-        }
-    }
-
-    @Override
-    public double worth(long now) {
-        double usage = usage(now);
-        return refusing && usage > 0 ? ESSENTIAL : Math.min(1, usage);
     }
 
     public static long retryAfterNanos(long refusal) {

@@ -1,5 +1,6 @@
 package io.sentinel.internal.limit;
 
+import io.sentinel.internal.keys.Usage;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.Outcome;
@@ -7,7 +8,9 @@ import io.sentinel.spi.Permit;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Measures one resource for the rules of others that give way to it. It exists only while such a rule does. */
-public final class Meter extends Forgettable implements Guard, Permit {
+public final class Meter implements Guard, Permit {
+
+    private static final int FOLLOWER_BYTES = 32;
 
     private final Limit unlimited;
     private final Limiter counter;
@@ -46,11 +49,6 @@ public final class Meter extends Forgettable implements Guard, Permit {
         return passed.sum();
     }
 
-    @Override
-    public double worth(long now) {
-        return counter.worth(now);
-    }
-
     /** A limiter that takes nothing, and refuses while the measured resource leaves no room under the limit. */
     public Limiter follower() {
         return new Limiter() {
@@ -68,8 +66,13 @@ public final class Meter extends Forgettable implements Guard, Permit {
             public void refund(int permits, long takenAt) {}
 
             @Override
-            double usage(long now) {
-                return 0;
+            public Usage usage(long now) {
+                return Usage.IDLE;
+            }
+
+            @Override
+            public int bytes() {
+                return FOLLOWER_BYTES;
             }
         };
     }

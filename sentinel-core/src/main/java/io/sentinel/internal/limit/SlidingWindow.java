@@ -1,6 +1,7 @@
 package io.sentinel.internal.limit;
 
 import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.keys.Usage;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import java.time.Duration;
@@ -28,6 +29,8 @@ public final class SlidingWindow extends Limiter {
 
     /** A lease pays off from this many calls within its length. */
     private static final int DENSE_CALLS = 8;
+
+    private static final int BYTES = 64;
 
     private final Bookings bookings = new Bookings();
 
@@ -152,8 +155,15 @@ public final class SlidingWindow extends Limiter {
     }
 
     @Override
-    synchronized double usage(long now) {
-        return used(now) / (double) Math.max(1, bookings.capacity());
+    public synchronized Usage usage(long now) {
+        long used = used(now);
+        long window = bookings.windowNanos();
+        return used == 0 ? Usage.IDLE : new Usage(used, bookings.capacity(), bookings.newest() + window, window);
+    }
+
+    @Override
+    public int bytes() {
+        return BYTES + bookings.bytes() + (lease == null ? 0 : Stripes.BYTES);
     }
 
     private record Full(Limit limit, long until) {

@@ -11,6 +11,8 @@ final class Stripes {
     /** In longs: 128 bytes, as processors fetch cache lines in pairs. */
     private static final int STRIDE = 16;
 
+    static final int BYTES = (COUNT + 2) * STRIDE * Long.BYTES;
+
     private final AtomicLongArray permits = new AtomicLongArray((COUNT + 1) * STRIDE);
 
     /** Takes one from the thread's stripe, if it has one. A miss leaves it below zero, so only {@link #fill} may follow. */

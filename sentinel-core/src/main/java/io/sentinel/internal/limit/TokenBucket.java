@@ -1,5 +1,10 @@
 package io.sentinel.internal.limit;
 
+import io.sentinel.internal.keys.Usage;
+import io.sentinel.spi.Allowance;
+import io.sentinel.spi.Call;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Example.</b> At 5 a day, a key that is first used on Monday at noon gets five calls until Tuesday at noon.
  */
 public final class TokenBucket extends Limiter {
+
+    private static final int BYTES = 64;
 
     private long spent;
     private long refilledAt;
@@ -76,7 +83,31 @@ public final class TokenBucket extends Limiter {
     }
 
     @Override
-    synchronized double usage(long now) {
-        return latest == null ? 0 : used(now) / (double) latest.capacity();
+    public synchronized Optional<Allowance> allowance(Call call) {
+        if (latest == null) {
+            return Optional.empty();
+        }
+        long refill = refilledAt + latest.intervalNanos() - call.nanos();
+        return Optional.of(new Allowance(
+                Math.max(0, latest.capacity() - used(call.nanos())), Duration.ofNanos(Math.max(0, refill))));
+    }
+
+    @Override
+    public synchronized Usage usage(long now) {
+        long used = used(now);
+        if (latest == null || used == 0) {
+            return Usage.IDLE;
+        }
+        long earning = latest.nanosFor(Math.min(spent, latest.capacity()));
+        return new Usage(
+                used,
+                latest.capacity(),
+                refilledAt + 1 + Math.max(latest.intervalNanos(), earning),
+                latest.intervalNanos());
+    }
+
+    @Override
+    public int bytes() {
+        return BYTES;
     }
 }

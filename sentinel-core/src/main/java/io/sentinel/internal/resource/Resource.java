@@ -2,22 +2,24 @@ package io.sentinel.internal.resource;
 
 import io.sentinel.internal.guard.Plan;
 import io.sentinel.internal.guard.Policy;
-import io.sentinel.internal.limit.Forgettable;
 import io.sentinel.internal.stat.ResourceStats;
 import org.jspecify.annotations.Nullable;
 
 /** One resource: its current plan, and where its calls are counted. */
-public final class Resource extends Forgettable {
-
+public final class Resource {
+    private final String name;
     private final ResourceStats stats;
-    private final boolean ownStats;
 
     /** Immutable, and checked against the table's policy at each use, so it needs no ordering of its own. */
     private @Nullable Plan plan;
 
-    Resource(ResourceStats stats, boolean ownStats) {
+    Resource(String name, ResourceStats stats) {
+        this.name = name;
         this.stats = stats;
-        this.ownStats = ownStats;
+    }
+
+    String name() {
+        return name;
     }
 
     public ResourceStats stats() {
@@ -25,35 +27,18 @@ public final class Resource extends Forgettable {
     }
 
     /** The plan under the table's current policy, compiled now if the rules have changed. */
-    Plan plan(String name, ResourceTable table) {
+    Plan plan(ResourceTable table) {
         Plan current = plan;
-        return current != null && current.follows(table.policy()) ? current : replan(name, table);
+        return current != null && current.follows(table.policy()) ? current : replan(table);
     }
 
-    private synchronized Plan replan(String name, ResourceTable table) {
+    private synchronized Plan replan(ResourceTable table) {
         Policy policy = table.policy();
         Plan current = plan;
         if (current == null || !current.follows(policy)) {
-            current = policy.plan(name, current);
+            current = policy.plan(name);
             plan = current;
         }
         return current;
-    }
-
-    /** Takes over the rule state that the same name gathered while it had no statistics of its own. */
-    Resource succeed(@Nullable Resource earlier) {
-        plan = earlier == null ? null : earlier.latestPlan();
-        return this;
-    }
-
-    private synchronized @Nullable Plan latestPlan() {
-        return plan;
-    }
-
-    @Override
-    public double worth(long now) {
-        Plan current = latestPlan();
-        double worth = current == null ? 0 : current.worth(now);
-        return ownStats && !stats.isEmpty() ? Math.max(1, worth) : worth;
     }
 }

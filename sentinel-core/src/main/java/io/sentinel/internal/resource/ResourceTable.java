@@ -4,7 +4,7 @@ import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.Services;
 import io.sentinel.internal.guard.Plan;
 import io.sentinel.internal.guard.Policy;
-import io.sentinel.internal.limit.KeyTable;
+import io.sentinel.internal.keys.KeyMemory;
 import io.sentinel.internal.stat.Capacity;
 import io.sentinel.internal.stat.ResourceStats;
 import io.sentinel.internal.stat.StatisticsReader;
@@ -13,20 +13,25 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All resources, in bounded memory.
  *
  * <p>The first names get statistics of their own, and so does every name that a rule spells out. Further ones are
- * counted under one overflow name, but still get their own guards from regex rules and the default breaker, kept in a
- * second table of the same size. New names set off a sweep for idle ones at most every 10 s, so none needs a thread.
+ * counted under one overflow name, but still get their own guards from regex rules and the default breaker. The state of
+ * those guards is in the key memory, so forgetting a resource loses no usage. New names set off a sweep for idle ones at most every 10 s, so none needs a thread.
  */
 public final class ResourceTable {
 
-    private static final int LONGEST_NAME = 1024;
+    /** One plan of an overflow resource is cached for each so many bytes of key memory. It takes about 1 KB. */
+    private static final long KEY_MEMORY_PER_CACHED_PLAN = 16 * 1024;
+
     private static final long SWEEP_NANOS = 10 * EngineClock.SECOND;
 
     private final Services services;
@@ -34,7 +39,11 @@ public final class ResourceTable {
     private final Capacity capacity;
     private final Map<String, Resource> named = new ConcurrentHashMap<>();
     private final ResourceStats overflowStats;
-    private final KeyTable<Resource> overflow;
+
+    /** Overflow resources that were called lately, by hash. It only saves compiling their plans on every call. */
+    private final AtomicReferenceArray<@Nullable Resource> overflow;
+
+    private final KeyMemory keyMemory;
     private final AtomicLong nextSweep = new AtomicLong();
     private final ReentrantLock changing = new ReentrantLock();
     private volatile Policy policy;
@@ -43,11 +52,13 @@ public final class ResourceTable {
     public ResourceTable(Services services, Runnable beforeNewResource) {
         this.services = services;
         this.beforeNewResource = beforeNewResource;
-        this.policy = new Policy(services);
+        this.keyMemory = new KeyMemory(services.settings().keyMemoryBytes());
+        this.policy = new Policy(services, keyMemory);
         this.capacity = new Capacity(services.settings());
-        ResourceStats shared = new ResourceStats(Statistics.OVERFLOW, capacity);
-        this.overflowStats = shared;
-        this.overflow = new KeyTable<>(services.settings().maxResources(), () -> new Resource(shared, false));
+        this.overflowStats = new ResourceStats(Statistics.OVERFLOW, capacity);
+        long cachedPlans = 1 + services.settings().keyMemoryBytes() / KEY_MEMORY_PER_CACHED_PLAN;
+        this.overflow =
+                new AtomicReferenceArray<>((int) Math.min(services.settings().maxResources(), cachedPlans));
     }
 
     public Resource get(String name, long now) {
@@ -55,22 +66,31 @@ public final class ResourceTable {
         return resource != null ? resource : add(name, now);
     }
 
-    /** The resource's guards. After asking them, check that it was not {@linkplain Resource#isRetired() retired}. */
-    public Plan currentPlan(Resource resource, String name) {
-        return resource.plan(name, this);
+    /** The resource's guards. */
+    public Plan currentPlan(Resource resource) {
+        return resource.plan(this);
     }
 
     private Resource add(String name, long now) {
         beforeNewResource.run();
         sweepIfDue(now);
         if (!policy.names(name)
-                && (name.length() > LONGEST_NAME
+                && (name.length() > Capacity.LONGEST_RESOURCE
                         || named.size() >= services.settings().maxResources())) {
             capacity.reached("resources");
-            return overflow.get(name, now);
+            return overflowResource(name);
         }
-        return named.computeIfAbsent(
-                name, unused -> new Resource(new ResourceStats(name, capacity), true).succeed(overflow.find(name)));
+        return named.computeIfAbsent(name, unused -> new Resource(name, new ResourceStats(name, capacity)));
+    }
+
+    private Resource overflowResource(String name) {
+        int slot = Math.floorMod(name.hashCode(), overflow.length());
+        Resource resource = overflow.get(slot);
+        if (resource == null || !resource.name().equals(name)) {
+            resource = new Resource(name, overflowStats);
+            overflow.set(slot, name.length() > Capacity.LONGEST_RESOURCE ? null : resource);
+        }
+        return resource;
     }
 
     /** Forgets the resources and callers that have been idle for a minute, unless that was done lately. */
@@ -83,7 +103,7 @@ public final class ResourceTable {
             overflowStats.forgetIdle(now);
             named.forEach((name, resource) -> {
                 resource.stats().forgetIdle(now);
-                if (resource.stats().isEmpty() && !policy.names(name) && resource.retire(0, now)) {
+                if (resource.stats().isEmpty() && !policy.names(name)) {
                     named.remove(name, resource);
                 }
             });
@@ -94,13 +114,14 @@ public final class ResourceTable {
 
     /**
      * Changes the policy for all resources in one step. The plans are then compiled here, so that calls seldom have to
-     * and so that the state of a removed rule is gone at once.
+     * and so that nothing refers to the state of a removed rule.
      */
     public void change(UnaryOperator<Policy> change) {
         changing.lock();
         try {
             policy = change.apply(policy);
-            named.forEach((name, resource) -> services.faults().isolate(this, () -> resource.plan(name, this)));
+            named.forEach((name, resource) -> services.faults().isolate(this, () -> resource.plan(this)));
+            IntStream.range(0, overflow.length()).forEach(slot -> overflow.set(slot, null));
         } finally {
             changing.unlock();
         }
@@ -108,8 +129,14 @@ public final class ResourceTable {
 
     /** Empty unless the resource has been called. */
     public Optional<Plan> planOf(String name) {
-        Resource resource = named.getOrDefault(name, overflow.find(name));
-        return Optional.ofNullable(resource).map(found -> found.plan(name, this));
+        Resource resource = named.get(name);
+        return resource != null
+                ? Optional.of(resource.plan(this))
+                : Optional.of(policy.plan(name)).filter(plan -> !policy.names(name) && plan.hasState());
+    }
+
+    public long keyMemoryUsedBytes() {
+        return keyMemory.usedBytes();
     }
 
     public StatisticsReader statistics() {

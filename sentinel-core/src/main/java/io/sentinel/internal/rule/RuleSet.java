@@ -4,6 +4,7 @@ import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.Rule;
+import io.sentinel.rule.RuleConstant;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.BoundedRegex;
 import java.util.ArrayList;
@@ -79,14 +80,16 @@ public final class RuleSet {
                                 .map(Map.Entry::getValue)));
     }
 
-    /** The resource's own degrade rules or, if it has none and is not excluded, the default ones. */
+    /** The resource's own degrade rules, and the default ones unless it is excluded or one of its own is for all callers. */
     public List<DegradeRule> breakersOf(String resource) {
         List<DegradeRule> own = matching(RuleType.DEGRADE, resource);
-        return own.isEmpty() && !withoutDefaultBreaker.contains(resource)
-                ? cast(
-                        RuleType.DEGRADE,
-                        index(RuleType.DEGRADE).exact().getOrDefault(DegradeRule.ANY_RESOURCE, List.of()).stream())
-                : own;
+        if (withoutDefaultBreaker.contains(resource)
+                || resource.equals(DegradeRule.ANY_RESOURCE)
+                || own.stream().anyMatch(rule -> rule.getLimitApp().equals(RuleConstant.LIMIT_APP_DEFAULT))) {
+            return own;
+        }
+        List<Rule> defaults = index(RuleType.DEGRADE).exact().getOrDefault(DegradeRule.ANY_RESOURCE, List.of());
+        return cast(RuleType.DEGRADE, Stream.concat(own.stream(), defaults.stream()));
     }
 
     /** Whether a rule of any type names this very resource. */

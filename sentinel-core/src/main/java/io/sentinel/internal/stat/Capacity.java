@@ -11,6 +11,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** The engine's bounds on statistics. Threads that race for the last place may each get one. */
 public final class Capacity {
 
+    /** A longer name gets no statistics of its own. */
+    public static final int LONGEST_RESOURCE = 1024;
+
     private final Settings settings;
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
     private final AtomicInteger callers = new AtomicInteger();

@@ -67,7 +67,7 @@ final class EngineSettings {
         use("capacity.max-resources", capacity.maxResources(), builder::maxResources);
         use("capacity.max-origins-per-resource", capacity.maxOriginsPerResource(), builder::maxOriginsPerResource);
         use("capacity.max-callers", capacity.maxCallers(), builder::maxCallers);
-        use("capacity.max-keys-per-rule", capacity.maxKeysPerRule(), builder::maxKeysPerRule);
+        use("capacity.key-memory", capacity.keyMemory(), size -> builder.keyMemoryBytes(size.toBytes()));
     }
 
     private <T> void use(String key, @Nullable T value, Consumer<T> user) {

@@ -58,11 +58,12 @@ public record SentinelProperties(
      * @param maxResources Number of resources with statistics of their own, besides those that rules name.
      * @param maxOriginsPerResource Number of a resource's origins with statistics of their own.
      * @param maxCallers Number of origins and entrances with statistics in all, besides each resource's first.
-     * @param maxKeysPerRule Number of values that a hot-parameter rule, or origins that a rule for "other", counts at once.
+     * @param keyMemory Heap that all rules together may use for what they count by key, origin or resource name. An
+     *     eighth of the heap by default. A plain number is in bytes.
      */
     public record Capacity(
             @Nullable Integer maxResources,
             @Nullable Integer maxOriginsPerResource,
             @Nullable Integer maxCallers,
-            @Nullable Integer maxKeysPerRule) {}
+            @Nullable DataSize keyMemory) {}
 }

@@ -38,7 +38,7 @@ final class Announcer implements SentinelListener {
     private static String whyOpen(BreakerTransition transition) {
         Double measure = transition.measure();
         if (transition.from() == CircuitBreaker.State.HALF_OPEN || measure == null) {
-            return "the probe did not succeed";
+            return transition.rule().getProbes() == 1 ? "the probe did not succeed" : "too few probes succeeded";
         }
         return switch (transition.rule().grade()) {
             case SLOW_RATIO -> Math.round(measure * 100) + "% of its calls were slow";

@@ -9,6 +9,7 @@ import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
 import io.sentinel.rule.SystemRule;
+import io.sentinel.spi.BoundedRegex;
 import io.sentinel.spi.CallbackFaults;
 import io.sentinel.spi.SentinelListener;
 import java.lang.System.Logger.Level;
@@ -44,7 +45,7 @@ final class RuleCheck implements SentinelListener {
     private final CallbackFaults faults =
             new CallbackFaults(KnownResources.class, "Rules on its resources may be reported as matching nothing");
 
-    // Only the background thread uses these two.
+    // Only the periodic check uses these two.
     private Duration untilSettled;
     private Set<Miss> logged = Set.of();
 
@@ -177,8 +178,7 @@ final class RuleCheck implements SentinelListener {
         }
 
         private boolean hasMatch(String regex) {
-            return completed().stream()
-                    .anyMatch(Pattern.compile(regex, Pattern.DOTALL).asMatchPredicate());
+            return completed().stream().anyMatch(BoundedRegex.of(regex));
         }
 
         private boolean isEntrance(String name, FlowRule rule) {

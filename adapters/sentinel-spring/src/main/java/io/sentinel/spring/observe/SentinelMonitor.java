@@ -21,10 +21,13 @@ public final class SentinelMonitor implements SmartLifecycle {
     /** Well within the minute after which the engine may forget a name. */
     private static final Duration CHECK_PERIOD = Duration.ofSeconds(5);
 
+    private static final Duration WARNING_PERIOD = Duration.ofSeconds(1);
+
     private final Sentinel sentinel;
     private final Duration summaryInterval;
     private final Refusals refusals;
     private final RuleCheck check;
+    private final WarningCheck warnings;
     private final List<SentinelListener> listeners;
 
     private volatile List<Runnable> stops = List.of();
@@ -49,7 +52,8 @@ public final class SentinelMonitor implements SmartLifecycle {
         this.summaryInterval = summaryInterval;
         this.refusals = new Refusals(sentinel::wallTime);
         this.check = new RuleCheck(sentinel, known, settleTime);
-        this.listeners = List.of(refusals, check, new Announcer(sentinel.rules(), events));
+        this.warnings = new WarningCheck(sentinel, known);
+        this.listeners = List.of(refusals, check, warnings, new Announcer(sentinel.rules(), events));
     }
 
     @Override
@@ -58,7 +62,8 @@ public final class SentinelMonitor implements SmartLifecycle {
         listeners.forEach(extensions::addListener);
         stops = List.of(
                 extensions.addPeriodicTask(summaryInterval, this::summarize),
-                extensions.addPeriodicTask(CHECK_PERIOD, () -> check.tick(CHECK_PERIOD)));
+                extensions.addPeriodicTask(CHECK_PERIOD, () -> check.tick(CHECK_PERIOD)),
+                extensions.addPeriodicTask(WARNING_PERIOD, warnings::tick));
     }
 
     @Override
@@ -110,5 +115,9 @@ public final class SentinelMonitor implements SmartLifecycle {
 
     RuleCheck check() {
         return check;
+    }
+
+    WarningCheck warnings() {
+        return warnings;
     }
 }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,8 @@ public final class SentinelReport {
                 .with(
                         "unmatchedRules",
                         monitor.check().findings().stream().map(this::finding).toList())
+                .with("ruleWarnings", warnings(rule -> true))
+                .with("keyMemoryUsedBytes", sentinel.keyMemoryUsedBytes())
                 .with("breakers", breakers())
                 .with("adaptiveLimit", adaptive(sentinel.adaptiveLimits().inbound()))
                 .with("inbound", traffic(sentinel.statistics().inbound()))
@@ -91,6 +94,10 @@ public final class SentinelReport {
                 .with("message", unknown.map(Unknown::message).orElse(null))
                 .with("nearest", unknown.map(Unknown::nearest).orElse(null))
                 .with("rules", applying(name))
+                .with(
+                        "ruleWarnings",
+                        warnings(rule -> rule.subject().equals(name)
+                                || sentinel.rules().inForce(rule.type(), name).contains(rule)))
                 .with(
                         "replacedRules",
                         RuleType.values().stream()
@@ -179,6 +186,17 @@ public final class SentinelReport {
                 .with("nearest", finding.unknown().nearest())
                 .with("rule", views.typed(finding.rule()))
                 .toMap();
+    }
+
+    private List<Map<String, Object>> warnings(Predicate<Rule> wanted) {
+        return monitor.warnings().findings().stream()
+                .filter(finding -> wanted.test(finding.rule()))
+                .map(finding -> new Node()
+                        .with("message", finding.message())
+                        .with("field", finding.warning().field())
+                        .with("rule", views.typed(finding.rule()))
+                        .toMap())
+                .toList();
     }
 
     private Map<String, Object> refusal(Refusals.Sample sample) {

@@ -9,6 +9,8 @@ import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
+import io.sentinel.rule.GatewayFlowRule;
+import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
@@ -18,6 +20,7 @@ import io.sentinel.time.ManualTimeSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -252,5 +255,34 @@ class SentinelMonitorTest {
         startWith(FlowRule.rate("checkout", 1));
         assertThat(findings()).isEmpty();
         assertThat(lines).singleElement().asString().contains("The KnownResources failed");
+    }
+
+    @Test
+    void aRuleThatDoesNothingInThisApplicationIsNamedInTheLogAndTheReport() {
+        known.add(KnownResources.of(KnownResources.Kind.WEB_ROUTE, () -> List.of("/search", "/both")));
+        known.add(KnownResources.of(KnownResources.Kind.METHOD, () -> List.of("/both")));
+        startWith(
+                ParamFlowRule.rate("/search", 1, HALF_A_MINUTE).perArgument(0),
+                ParamFlowRule.rate("/both", 1, HALF_A_MINUTE).perArgument(0),
+                new GatewayFlowRule("orders-route").setCount(1));
+        time.advance(Duration.ofSeconds(3));
+
+        assertThat(lines)
+                .singleElement()
+                .asString()
+                .contains(
+                        "param-flow rule on \"/search\" from \"code\": paramIdx limits nothing",
+                        "this application is no gateway")
+                .doesNotContain("/both");
+        SentinelReport report = new SentinelReport(monitor, rule -> Map.of());
+        assertThat(report.resource("/search").get("ruleWarnings"))
+                .asString()
+                .contains("field=paramIdx")
+                .doesNotContain("gateway");
+
+        known.add(KnownResources.of(KnownResources.Kind.GATEWAY_ROUTE, List::of));
+        assertThat(report.resource("orders-route").get("ruleWarnings"))
+                .asString()
+                .isEqualTo("[]");
     }
 }

@@ -62,6 +62,9 @@ public final class Report {
         if (wanted.test(FOOTPRINT)) {
             table.addAll(footprint());
         }
+        if (wanted.test("keys")) {
+            table.addAll(KeyFlood.table());
+        }
         table.forEach(System.out::println);
     }
 

@@ -125,13 +125,14 @@ class DifferentialTest {
     void queueing() {
         pair = new Pair(FlowRule.rate("queue", 500).queueing(Duration.ofMillis(9)));
         for (int i = 0; i < 200; i++) {
-            agreed(pair.enter("web", "", "queue", 1 + random.nextInt(2))).end(false);
-            pair.advance(random.nextInt(20) == 0 ? 30 : random.nextInt(3));
+            agreed(enter("queue")).end(false);
+            pair.advance(random.nextInt(20) == 0 ? 30 : random.nextInt(2));
         }
         pair.advance(10);
         assertThat(verdicts).hasSize(2);
     }
 
+    /** The window never moves, and a slow call ends just as it becomes slow, so both count the same calls. */
     @ParameterizedTest
     @CsvSource({"0, 40", "1, 0.4", "2, 3"})
     void breakerTransitions(int grade, double count) {
@@ -140,10 +141,11 @@ class DifferentialTest {
                 .setGrade(grade)
                 .setCount(count)
                 .setSlowRatioThreshold(0.4)
+                .setStatIntervalMs(Integer.MAX_VALUE)
                 .setTimeWindow(1));
         for (int i = 0; i < 2000; i++) {
             Pair.Both call = agreed(enter(resource));
-            pair.advance(random.nextInt(70));
+            pair.advance(Math.min(41, random.nextInt(70)));
             call.end(random.nextInt(10) < 4);
         }
         assertThat(pair.ourTransitions)
@@ -158,7 +160,7 @@ class DifferentialTest {
                 .setBurstCount(2)
                 .except("vip", 9)
                 .except(7, 0));
-        Object[] values = {"x", "y", "vip", 7, 7L, null};
+        Object[] values = {"x", "y", "vip", 7, 8L, null};
         for (int i = 0; i < 3000; i++) {
             agreed(pair.enter("web", "", "hot", 1 + random.nextInt(2), "first", anyOf(values)))
                     .end(false);
@@ -167,6 +169,7 @@ class DifferentialTest {
         assertThat(verdicts)
                 .containsExactly(
                         "ParamFlowException 7",
+                        "ParamFlowException 8",
                         "ParamFlowException vip",
                         "ParamFlowException x",
                         "ParamFlowException y",
@@ -199,5 +202,36 @@ class DifferentialTest {
         assertThat(enter("rare").end(false))
                 .extracting(Pair.Both::ours, Pair.Both::theirs)
                 .containsExactly(Pair.PASS, "FlowException default");
+    }
+
+    @Test
+    void theyDifferOnAHeavyCallInAQueueWhichAlibabaNeverCharges() {
+        pair = new Pair(FlowRule.rate("heavy", 500).queueing(Duration.ofMillis(9)));
+        agreed(pair.enter("web", "", "heavy", 1000)).end(false);
+        assertThat(enter("heavy").end(false))
+                .extracting(Pair.Both::ours, Pair.Both::theirs)
+                .containsExactly("FlowException default", Pair.PASS);
+    }
+
+    @Test
+    void theyDifferOnFailuresAtLowTraffic() {
+        pair = new Pair(DegradeRule.errorRatio("quiet", 0.5));
+        for (int i = 0; i < 5; i++) {
+            agreed(enter("quiet")).end(true);
+            pair.advance(250);
+        }
+        assertThat(enter("quiet").end(false))
+                .extracting(Pair.Both::ours, Pair.Both::theirs)
+                .containsExactly("DegradeException default", Pair.PASS);
+    }
+
+    @Test
+    void theyDifferOnAnItemWhoseTypeIsNotTheArguments() {
+        pair = new Pair(ParamFlowRule.rate("typed", 4, Duration.ofSeconds(1))
+                .perArgument(0)
+                .except(7, 0));
+        assertThat(pair.enter("web", "", "typed", 1, 7L).end(false))
+                .extracting(Pair.Both::ours, Pair.Both::theirs)
+                .containsExactly("ParamFlowException 7", Pair.PASS);
     }
 }

@@ -58,6 +58,7 @@ class ShopIT {
                 "spring.cloud.sentinel.flow.cold-factor=4",
                 "spring.cloud.sentinel.rules.flow[0].resource=GET:/shop/orders/{id}",
                 "spring.cloud.sentinel.rules.flow[0].count=50",
+                "spring.cloud.sentinel.rules.flow[0].interval-sec=3600",
                 "spring.cloud.sentinel.datasource.flow.file.file=" + file,
                 "spring.cloud.sentinel.datasource.flow.file.rule-type=flow",
                 "spring.cloud.sentinel.datasource.flow.file.recommend-refresh-ms=50");

@@ -131,14 +131,14 @@ class SettingsIT extends Applications {
                         "capacity.max-resources=0",
                         "capacity.max-origins-per-resource=-1",
                         "capacity.max-callers=-2",
-                        "capacity.maxKeysPerRule=0",
+                        "capacity.keyMemory=1KB",
                         "metric.file-single-size=0",
                         "metric.file-total-count=0"))
                 .contains(
                         KEY + "capacity.max-resources: The number of resources is 0; use 1 or more",
                         "max-origins-per-resource: The number of origins is -1",
                         "max-callers: The number of callers is -2",
-                        "max-keys-per-rule: The number of keys is 0",
+                        "key-memory: The key memory in bytes is 1024",
                         "file-single-size: The size of a metric file is 0",
                         "file-total-count: The number of metric files is 0");
     }

@@ -51,7 +51,7 @@ class WatchConfiguration {
 
     @Bean
     KnownResources sentinelAnnotatedResources(ConfigurableListableBeanFactory beans) {
-        return new AnnotatedResources(beans);
+        return KnownResources.of(KnownResources.Kind.METHOD, new AnnotatedResources(beans));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -84,7 +84,7 @@ class WatchConfiguration {
 
         @Bean
         KnownResources sentinelWebMvcRoutes(ApplicationContext context) {
-            return new WebMvcRoutes(context);
+            return KnownResources.of(KnownResources.Kind.WEB_ROUTE, new WebMvcRoutes(context));
         }
     }
 
@@ -96,7 +96,7 @@ class WatchConfiguration {
 
         @Bean
         KnownResources sentinelWebFluxRoutes(ApplicationContext context) {
-            return new WebFluxRoutes(context);
+            return KnownResources.of(KnownResources.Kind.WEB_ROUTE, new WebFluxRoutes(context));
         }
 
         /** A reactive request's observation is not on the thread, so it is marked as it stops. */
@@ -119,10 +119,14 @@ class WatchConfiguration {
 
         @Bean
         KnownResources sentinelGatewayRoutes(ObjectProvider<RouteLocator> locator) {
-            return () -> Optional.ofNullable(locator.getIfAvailable())
-                    .flatMap(routes ->
-                            routes.getRoutes().map(Route::getId).collectList().blockOptional(Duration.ofSeconds(1)))
-                    .orElse(List.of());
+            return KnownResources.of(
+                    KnownResources.Kind.GATEWAY_ROUTE,
+                    () -> Optional.ofNullable(locator.getIfAvailable())
+                            .flatMap(routes -> routes.getRoutes()
+                                    .map(Route::getId)
+                                    .collectList()
+                                    .blockOptional(Duration.ofSeconds(1)))
+                            .orElse(List.of()));
         }
     }
 }

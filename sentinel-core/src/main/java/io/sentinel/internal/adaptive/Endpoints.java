@@ -1,0 +1,36 @@
+package io.sentinel.internal.adaptive;
+
+import io.sentinel.internal.stat.Capacity;
+import io.sentinel.metric.Statistics;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What one limit has learned of each resource, for as many resources as have statistics. Thread-safe. */
+final class Endpoints {
+    private final int capacity;
+    private final long longestNanos;
+
+    /** The one that was called longest ago comes first. */
+    private final Map<String, Endpoint> byResource = new LinkedHashMap<>(2, 0.75f, true);
+
+    Endpoints(int capacity, long longestNanos) {
+        this.capacity = capacity;
+        this.longestNanos = longestNanos;
+    }
+
+    /** Each resource asks about once a round, so the lock is not on every call's way. */
+    synchronized Endpoint of(String resource, long now) {
+        String name = resource.length() > Capacity.LONGEST_RESOURCE ? Statistics.OVERFLOW : resource;
+        Endpoint endpoint = byResource.get(name);
+        if (endpoint == null) {
+            Iterator<Endpoint> oldest = byResource.values().iterator();
+            if (oldest.hasNext() && (oldest.next().isStale(now) || byResource.size() >= capacity)) {
+                oldest.remove();
+            }
+            endpoint = new Endpoint(longestNanos);
+            byResource.put(name, endpoint);
+        }
+        return endpoint;
+    }
+}

@@ -1,0 +1,199 @@
+package io.sentinel.internal.breaker;
+
+import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.keys.Usage;
+import io.sentinel.spi.Call;
+import io.sentinel.spi.CircuitBreaker;
+import io.sentinel.spi.Outcome;
+import io.sentinel.spi.Permit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A trial: lets a few probes through, refuses the other calls, and decides on the first results. The breaker stays
+ * half-open until the trial is decided, however many probes are cancelled on the way.
+ *
+ * <p>Probes are admitted in rounds, and a round ends when all its probes have. A round that takes too long is joined by
+ * another, and the late results still count.
+ *
+ * <p><b>Fan-out.</b> A request that makes several calls at once often cancels them all when one is refused. Its probe
+ * is then cancelled by the refusal of a sibling, every time. So after a round in which a call was refused and a probe
+ * was cancelled, the next is wider: 4, 32 and then 64 probes. If even the widest brings no result, the breaker opens
+ * again, which keeps the probes few.
+ */
+final class HalfOpenState extends BreakerState {
+    private static final int[] FAN_OUTS = {4, 32, 64};
+
+    /** A cancellation that comes later than this after a refusal is more likely a time-out than a sibling's doing. */
+    private static final long SIBLING_NANOS = 250 * EngineClock.MILLISECOND;
+
+    private static final long NEVER = Long.MAX_VALUE;
+
+    /** Used only under a slow-call rule. */
+    private final RunningCalls<Probe> running = new RunningCalls<>();
+
+    // Guarded by this.
+    private Round round = new Round();
+    private int fanOut;
+    private long widenedAt;
+    private long lastAdmitted;
+    private int good;
+    private int bad;
+
+    HalfOpenState(Breaker breaker, int fanOut, long now) {
+        super(breaker);
+        this.fanOut = fanOut;
+        this.widenedAt = now;
+        this.lastAdmitted = now;
+    }
+
+    @Override
+    CircuitBreaker.State name() {
+        return CircuitBreaker.State.HALF_OPEN;
+    }
+
+    @Override
+    @Nullable
+    Permit reserve(Call call) {
+        countSlowProbes(call.nanos());
+        if (!breaker.isIn(this)) {
+            return null;
+        }
+        Probe probe = admit(call);
+        // A probe may close the breaker at any moment, so there is no telling when to retry.
+        return probe == null ? breaker.refuse(call, 0) : probe;
+    }
+
+    private synchronized @Nullable Probe admit(Call call) {
+        long now = call.nanos();
+        Thresholds thresholds = breaker.thresholds();
+        if (round.running > 0 && now - lastAdmitted >= thresholds.patienceNanos()) {
+            round = new Round();
+        }
+        // One at least, in case a reload has asked for fewer results than there are already.
+        int wanted = Math.max(1, thresholds.rule.getProbes() - good - bad);
+        if (fanOut == 1 ? round.running >= wanted : round.admitted >= Math.max(fanOut, wanted)) {
+            round.firstRefusal = Math.min(round.firstRefusal, now);
+            return null;
+        }
+        Probe probe = new Probe(call, round);
+        round.admitted++;
+        round.running++;
+        lastAdmitted = now;
+        if (thresholds.judgesTime()) {
+            running.add(probe, now);
+        }
+        return probe;
+    }
+
+    private void countSlowProbes(long now) {
+        long slowNanos = breaker.thresholds().slowNanos;
+        for (Probe slow = running.pollSlow(slowNanos, now); slow != null; slow = running.pollSlow(slowNanos, now)) {
+            settle(slow, Result.BAD, slow.since + slowNanos);
+        }
+    }
+
+    private void settle(Probe probe, Result result, long now) {
+        BreakerState next = decide(probe.round, result, now);
+        if (next != null) {
+            breaker.move(this, next, probe.call, next instanceof OpenState ? Double.valueOf(1) : null);
+        }
+    }
+
+    /** The state that follows the trial, or null if it goes on. */
+    private synchronized @Nullable BreakerState decide(Round of, Result result, long now) {
+        of.running--;
+        switch (result) {
+            case GOOD -> good++;
+            case BAD -> bad++;
+            case CANCELLED -> of.firstCancellation = Math.min(of.firstCancellation, now);
+            case NEVER_RAN -> of.admitted--;
+        }
+        Thresholds thresholds = breaker.thresholds();
+        if (thresholds.failsTrial(bad)) {
+            return OpenState.since(now, breaker, fanOut);
+        }
+        if (good + bad >= thresholds.rule.getProbes()) {
+            return new ClosedState(breaker);
+        }
+        if (!of.equals(round) || of.running > 0) {
+            return null;
+        }
+        round = new Round();
+        return suggestsFanOut(of, now) && !widen(now) ? OpenState.since(now, breaker, 1) : null;
+    }
+
+    /** A late cancellation widens the trial too, but slowly, as the resource may simply hang. */
+    private boolean suggestsFanOut(Round ended, long now) {
+        return ended.firstRefusal != NEVER
+                && ended.firstCancellation != NEVER
+                && (ended.firstCancellation - ended.firstRefusal <= SIBLING_NANOS
+                        || now - widenedAt >= breaker.thresholds().patienceNanos());
+    }
+
+    private boolean widen(long now) {
+        int present =
+                Math.max(fanOut, Math.min(breaker.thresholds().rule.getProbes(), FAN_OUTS[FAN_OUTS.length - 1] - 1));
+        for (int wider : FAN_OUTS) {
+            if (wider > present) {
+                fanOut = wider;
+                widenedAt = now;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    synchronized Usage usage(long now) {
+        long quietNanos = now - lastAdmitted - breaker.thresholds().patienceNanos();
+        if (round.running > 0 && quietNanos < 0) {
+            return Usage.IN_USE;
+        }
+        return quietNanos < OpenState.REMEMBERED_NANOS ? Usage.LEARNED : Usage.IDLE;
+    }
+
+    private enum Result {
+        GOOD,
+        BAD,
+        /** It ran, and ended without saying anything about the resource. */
+        CANCELLED,
+        /** Another guard refused it, or its caller gave up in a queue. */
+        NEVER_RAN
+    }
+
+    private static final class Round {
+        int admitted;
+        int running;
+        long firstRefusal = NEVER;
+        long firstCancellation = NEVER;
+    }
+
+    private final class Probe extends RunningCalls.Node<Probe> implements Permit {
+        final Round round;
+
+        Probe(Call call, Round round) {
+            super(call);
+            this.round = round;
+        }
+
+        @Override
+        public void cancel(Call cancelled) {
+            if (!breaker.thresholds().judgesTime() || running.remove(this)) {
+                settle(this, Result.NEVER_RAN, cancelled.nanos());
+            }
+        }
+
+        @Override
+        public void complete(Call ended, Outcome outcome, long endNanos) {
+            Thresholds thresholds = breaker.thresholds();
+            countSlowProbes(endNanos);
+            if (thresholds.judgesTime() && !running.remove(this)) {
+                return;
+            }
+            boolean isBad = thresholds.judgesTime()
+                    ? endNanos - ended.nanos() >= thresholds.slowNanos
+                    : outcome == Outcome.FAILURE;
+            settle(this, isBad ? Result.BAD : outcome == Outcome.IGNORED ? Result.CANCELLED : Result.GOOD, endNanos);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package io.sentinel.rule;
+
+import io.sentinel.rule.RuleWarning.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the fields of one rule that would be ignored, or read otherwise than a person reads them. */
+final class Warnings {
+    private static final FlowRule FLOW_DEFAULTS = new FlowRule();
+
+    private final List<RuleWarning> found = new ArrayList<>();
+
+    private Warnings() {}
+
+    /** Those that the rule shows by itself. */
+    static List<RuleWarning> of(Rule rule) {
+        Warnings warnings = new Warnings();
+        if (rule instanceof AbstractRule common && !(rule instanceof SystemRule)) {
+            warnings.wildcard("limitApp", common.getLimitApp());
+        }
+        if (rule instanceof FlowRule flow) {
+            warnings.flow(flow);
+        } else if (rule instanceof DegradeRule degrade) {
+            warnings.degrade(degrade);
+        } else if (rule instanceof ParamFlowRule param) {
+            warnings.param(param);
+        } else if (rule instanceof GatewayFlowRule gateway) {
+            warnings.bucket(
+                    gateway.getGrade(), gateway.getCount(), gateway.getControlBehavior(), "burst", gateway.getBurst());
+            warnings.pattern(gateway.getParamItem());
+        } else if (rule instanceof AuthorityRule authority) {
+            warnings.authority(authority);
+        } else if (rule instanceof SystemRule system) {
+            warnings.system(system);
+        } else if (rule instanceof ApiDefinition group) {
+            warnings.group(group);
+        }
+        return List.copyOf(warnings.found);
+    }
+
+    /** Those that come from where the rule runs. */
+    static List<RuleWarning> in(RuleWarning.Application application, Rule rule) {
+        Warnings warnings = new Warnings();
+        String resource = rule.subject();
+        if (rule instanceof ParamFlowRule param && !param.isRegex()) {
+            warnings.add(
+                    param.getParamItem() == null && application.isWebRoute(resource),
+                    "paramIdx",
+                    Kind.NO_ARGUMENTS,
+                    "limits nothing, as a web route has no arguments; count by a part of the request with paramItem");
+            warnings.add(
+                    param.getParamItem() != null && application.isMethod(resource),
+                    "paramItem.parseStrategy",
+                    Kind.NO_REQUEST,
+                    "limits nothing, as a method has no web request; count by an argument with paramIdx");
+        } else if (rule instanceof GatewayFlowRule || rule instanceof ApiDefinition) {
+            // A gateway rule applies to any resource of its name.
+            warnings.add(
+                    !application.isGateway()
+                            && (rule instanceof ApiDefinition
+                                    || !(application.isWebRoute(resource) || application.isMethod(resource))),
+                    rule instanceof ApiDefinition ? "apiName" : "resource",
+                    Kind.NO_GATEWAY,
+                    "is never called, as this application is no gateway; use a flow or param-flow rule on a route");
+        }
+        return List.copyOf(warnings.found);
+    }
+
+    private void flow(FlowRule rule) {
+        if (rule.grade() == FlowRule.Grade.CONCURRENCY) {
+            noEffect(rule.getControlBehavior() != 0, "controlBehavior", "in a concurrency rule, which always rejects");
+            noEffect(rule.getIntervalSec() != 1, "intervalSec", "in a concurrency rule");
+        }
+        noEffect(
+                rule.strategy() == FlowRule.Strategy.DIRECT
+                        && rule.getRefResource() != null
+                        && !rule.getRefResource().isBlank(),
+                "refResource",
+                "unless strategy is 1 (relate) or 2 (chain)");
+        noEffect(
+                !rule.behavior().queues() && isSet(rule.getMaxQueueingTimeMs(), FLOW_DEFAULTS.getMaxQueueingTimeMs()),
+                "maxQueueingTimeMs",
+                "unless a rate rule's controlBehavior is 2 or 3 (queue)");
+        noEffect(
+                !rule.behavior().warmsUp() && isSet(rule.getWarmUpPeriodSec(), FLOW_DEFAULTS.getWarmUpPeriodSec()),
+                "warmUpPeriodSec",
+                "unless a rate rule's controlBehavior is 1 or 3 (warm-up)");
+    }
+
+    /** Exported documents often hold 0 for a field that nobody filled in. */
+    private static boolean isSet(double value, double byDefault) {
+        return value != 0 && value != byDefault;
+    }
+
+    private void degrade(DegradeRule rule) {
+        noEffect(
+                rule.grade() != DegradeRule.Grade.SLOW_RATIO && isSet(rule.getSlowRatioThreshold(), 1),
+                "slowRatioThreshold",
+                "unless grade is 0 (slow-call ratio)");
+    }
+
+    private void param(ParamFlowRule rule) {
+        bucket(rule.getGrade(), rule.getCount(), rule.getControlBehavior(), "burstCount", rule.getBurstCount());
+        pattern(rule.getParamItem());
+        noEffect(rule.getParamItem() != null && rule.getParamIdx() != null, "paramIdx", "beside a paramItem");
+        noEffect(
+                rule.getControlBehavior() != RuleConstant.CONTROL_BEHAVIOR_RATE_LIMITER
+                        && rule.getMaxQueueingTimeMs() != 0,
+                "maxQueueingTimeMs",
+                "unless controlBehavior is 2 (queue)");
+    }
+
+    private void bucket(int grade, double count, int behavior, String burstField, int burst) {
+        boolean rate = grade == RuleConstant.FLOW_GRADE_QPS;
+        boolean queues = behavior == RuleConstant.CONTROL_BEHAVIOR_RATE_LIMITER;
+        add(
+                count != Math.floor(count),
+                "count",
+                Kind.FRACTION_DROPPED,
+                "loses its fraction; use a whole number of calls");
+        add(
+                rate && behavior != 0 && !queues,
+                "controlBehavior",
+                Kind.NO_WARM_UP,
+                "only rejects, as this type of rule has no warm-up");
+        noEffect(!rate && behavior != 0, "controlBehavior", "in a concurrency rule, which always rejects");
+        noEffect(burst != 0 && (!rate || queues), burstField, "in a queue or a concurrency rule");
+    }
+
+    private void pattern(@Nullable GatewayParamFlowItem item) {
+        if (item != null && item.getPattern() != null && item.match() != GatewayParamFlowItem.Match.REGEX) {
+            wildcard("paramItem.pattern", item.getPattern());
+        }
+    }
+
+    private void authority(AuthorityRule rule) {
+        add(
+                rule.origins().contains(RuleConstant.LIMIT_APP_DEFAULT)
+                        || rule.origins().contains(RuleConstant.LIMIT_APP_OTHER),
+                "limitApp",
+                Kind.ORDINARY_ORIGIN,
+                "takes default and other as ordinary names in an authority rule; list the origins themselves");
+    }
+
+    private void system(SystemRule rule) {
+        String why = "in a system rule, which covers all inbound calls";
+        noEffect(!rule.getResource().isEmpty(), "resource", why);
+        noEffect(!rule.getLimitApp().equals(RuleConstant.LIMIT_APP_DEFAULT), "limitApp", why);
+    }
+
+    private void group(ApiDefinition group) {
+        int index = 0;
+        for (ApiPathPredicateItem item : group.getPredicateItems()) {
+            if (item.match() == ApiPathPredicateItem.Match.EXACT) {
+                wildcard("predicateItems[" + index + "].pattern", item.getPattern());
+            }
+            index++;
+        }
+    }
+
+    private void wildcard(String field, String text) {
+        add(text.contains("*"), field, Kind.NO_WILDCARD, "is compared as it is written, so * is no wildcard");
+    }
+
+    private void noEffect(boolean applies, String field, String when) {
+        add(applies, field, Kind.NO_EFFECT, "has no effect " + when);
+    }
+
+    private void add(boolean applies, String field, Kind kind, String reason) {
+        if (applies) {
+            found.add(new RuleWarning(field, kind, reason));
+        }
+    }
+}
