@@ -7,6 +7,7 @@ import io.sentinel.internal.guard.Pending;
 import io.sentinel.internal.guard.Permits;
 import io.sentinel.internal.resource.Resource;
 import io.sentinel.internal.resource.ResourceTable;
+import io.sentinel.internal.stat.Cell;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
@@ -54,10 +55,6 @@ final class Admission {
         if (call.inbound() && (request == null || request.priority == null)) {
             priorities.classify(call);
         }
-        if (call.inner() != null) {
-            // Looking up a further resource may sweep, and take an idle cell that is yet to count this call.
-            resources.sweepIfDue(call.nanos());
-        }
         Permit held = Permit.FREE;
         Ticket calledFrom = parent;
         EntryRequest described = request;
@@ -67,11 +64,10 @@ final class Admission {
                 Resource resource = resources.get(ticket.resource(), ticket.nanos());
                 ticket.cell = resource.stats().cell(ticket.caller(), ticket.inbound());
                 if (ticket.cell == null) {
-                    resources.sweepIfDue(ticket.nanos());
+
                     int type = described == null ? ResourceTypeConstants.COMMON : described.resourceType;
                     String above = calledFrom == null ? null : calledFrom.treeName();
-                    ticket.cell =
-                            resource.stats().addCell(ticket.caller(), ticket.inbound(), type, above, ticket.nanos());
+                    ticket.cell = resources.addCell(ticket, type, above, ticket.nanos());
                 }
                 // Once refused, the remaining resources are only looked up, so that the refusal counts for them too.
                 Permit own = held instanceof Permit.Refused
@@ -102,6 +98,15 @@ final class Admission {
             call.startWaiting();
         }
         return held;
+    }
+
+    /** The cell for a call whose own was dropped as idle before the call was counted. */
+    Cell successorOf(Cell dropped, Ticket call) {
+        return resources.addCell(
+                call,
+                ResourceTypeConstants.COMMON,
+                dropped.calledFrom(),
+                services.clock().now());
     }
 
     PriorityResolvers priorities() {
@@ -200,8 +205,8 @@ final class Admission {
 
     private BlockException refuse(Ticket ticket, BlockException refusal) {
         for (Ticket each = ticket; each != null; each = each.inner()) {
-            if (each.cell != null) {
-                each.cell.refused(refusal.getKind(), each.count(), each.nanos());
+            while (each.cell != null && !each.cell.refused(refusal.getKind(), each.count(), each.nanos())) {
+                each.cell = successorOf(each.cell, each);
             }
         }
         services.listeners().onRefusal(ticket, refusal);

@@ -264,6 +264,10 @@ public final class Sentinel implements AutoCloseable {
         return initFuncs;
     }
 
+    Admission admission() {
+        return admission;
+    }
+
     Services services() {
         return services;
     }

@@ -70,6 +70,7 @@ final class Ticket implements AsyncEntry, Call {
         this.caller = caller;
         this.count = 1;
         this.flags = (byte) inheritedFrom(within);
+        this.depth = depthWithin(within);
         this.nanos = now;
     }
 
@@ -90,11 +91,23 @@ final class Ticket implements AsyncEntry, Call {
             setPriority(request.priority);
         }
         this.args = request.args;
+        this.depth = depthWithin(within);
         this.nanos = now;
         if (request.inner != null || request.parts != RequestParts.NONE) {
             Ticket inner = request.inner == null ? null : new Ticket(engine, request.inner, caller, this, now);
             this.extras = new Extras(request.parts, inner, List.of());
         }
+    }
+
+    private static short depthWithin(@Nullable Ticket within) {
+        if (within == null) {
+            return 0;
+        }
+        int outer = within.depth;
+        if (outer >= StackHeadroom.DEEP) {
+            StackHeadroom.check();
+        }
+        return (short) (outer < MAX_DEPTH ? outer + 1 : StackHeadroom.DEEP);
     }
 
     private static int inheritedFrom(@Nullable Ticket within) {
@@ -119,8 +132,8 @@ final class Ticket implements AsyncEntry, Call {
                     VarHandle.releaseFence();
                     each.flags = (byte) (each.flags & ~WAITING);
                 }
-                if (each.cell != null) {
-                    each.cell.admitted(each.count, now);
+                while (each.cell != null && !each.cell.admitted(each.count, now)) {
+                    each.cell = engine.admission().successorOf(each.cell, each);
                 }
             } catch (StackOverflowError noRoomToCount) {
                 // The caller must get the entry all the same, or its permits would never come back.
@@ -161,7 +174,8 @@ final class Ticket implements AsyncEntry, Call {
     void nestUnder(@Nullable Ticket current) {
         if (current != null && current.depth < MAX_DEPTH) {
             parent = current;
-            depth = (short) (current.depth + 1);
+            // A call that brings its own context starts at the top there, but still lies on this thread's stack.
+            depth = (short) Math.max(depth, current.depth + 1);
         }
     }
 

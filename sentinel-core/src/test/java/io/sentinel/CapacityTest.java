@@ -8,6 +8,9 @@ import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.SystemRule;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -95,5 +98,43 @@ class CapacityTest extends EngineTest {
         load(FlowRule.rate(".*end", 1).setRegex(true));
         assertThat(passed(3, "x".repeat(5000) + "end")).isOne();
         assertThat(engine.statistics().resources()).containsOnlyKeys(Statistics.OVERFLOW);
+    }
+
+    @Test
+    void aCallWhoseIdleStatisticsAreDroppedWhileItWaitsIsStillCounted() {
+        load(FlowRule.rate("slow.*", 1, Duration.ofMinutes(5)).setRegex(true).queueing(Duration.ofMinutes(5)));
+        passed(1, "slow");
+        CompletableFuture<AsyncEntry> waiting = engine.admit(EntryRequest.of("slow"));
+        advance(120_000);
+        passed(1, "new");
+        assertThat(engine.statistics().names()).containsOnly("new");
+
+        advance(180_000);
+        assertThat(waiting).isCompleted();
+        assertThat(engine.statistics().resource("slow").inFlight()).isOne();
+    }
+
+    @Test
+    void aCallThatRacesWithTheDroppingOfItsIdleStatisticsIsStillCounted() throws Exception {
+        int rounds = 3000;
+        CyclicBarrier turn = new CyclicBarrier(2, () -> advance(120_000));
+        CyclicBarrier counted = new CyclicBarrier(2);
+        AtomicInteger role = new AtomicInteger();
+
+        int seen = race(2, () -> {
+            boolean sweeper = role.getAndIncrement() == 0;
+            int own = 0;
+            for (int round = 0; round < rounds; round++) {
+                turn.await();
+                passed(1, sweeper ? "new" + round : "r");
+                counted.await();
+                own += sweeper
+                        ? 0
+                        : (int) engine.statistics().resource("r").lastMinute().completed();
+            }
+            return own;
+        });
+
+        assertThat(seen).isEqualTo(rounds);
     }
 }

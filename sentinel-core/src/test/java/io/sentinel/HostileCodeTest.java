@@ -7,6 +7,7 @@ import io.sentinel.block.BlockException;
 import io.sentinel.block.FlowException;
 import io.sentinel.block.SystemBlockException;
 import io.sentinel.metric.RuleUse;
+import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.SystemRule;
 import io.sentinel.spi.Call;
@@ -71,7 +72,7 @@ class HostileCodeTest extends EngineTest {
     }
 
     private int inTurn() {
-        return engine.call("r", () -> 1) + inTurn();
+        return engine.call("r", () -> atDepth(200, () -> 1)) + inTurn();
     }
 
     private int atDepth(int frames, IntSupplier work) {
@@ -80,10 +81,10 @@ class HostileCodeTest extends EngineTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aStackOverflowAnywhereInACallLosesNoPlace(boolean nested) throws InterruptedException {
+    void aStackOverflowLosesNoPlace(boolean nested) throws InterruptedException {
         FlowRule places = FlowRule.concurrency("r", 1_000_000);
         FlowRule morePlaces = FlowRule.concurrency("r", 2_000_000);
-        load(places, morePlaces, FlowRule.rate("r", 1e9));
+        load(places, morePlaces, FlowRule.rate("r", 1e9), DegradeRule.errorCount("r", 1_000_000_000));
         assertThatThrownBy(() -> engine.call("r", () -> 1 / passed(0, "r"))).isInstanceOf(ArithmeticException.class);
         AtomicInteger overflows = new AtomicInteger();
         Runnable recurse = () -> {

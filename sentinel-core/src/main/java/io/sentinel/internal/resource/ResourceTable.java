@@ -6,9 +6,11 @@ import io.sentinel.internal.guard.Plan;
 import io.sentinel.internal.guard.Policy;
 import io.sentinel.internal.keys.KeyMemory;
 import io.sentinel.internal.stat.Capacity;
+import io.sentinel.internal.stat.Cell;
 import io.sentinel.internal.stat.ResourceStats;
 import io.sentinel.internal.stat.StatisticsReader;
 import io.sentinel.metric.Statistics;
+import io.sentinel.spi.Call;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,6 +68,18 @@ public final class ResourceTable {
         return resource != null ? resource : add(name, now);
     }
 
+    /** Where a call is counted whose caller has no cell at hand. {@code calledFrom} is its parent in the call tree. */
+    public Cell addCell(Call call, int type, @Nullable String calledFrom, long now) {
+        sweepIfDue(now);
+        while (true) {
+            Cell cell = get(call.resource(), now).stats().addCell(call.caller(), call.inbound(), type, calledFrom, now);
+            if (cell != null) {
+                return cell;
+            }
+            Thread.onSpinWait();
+        }
+    }
+
     /** The resource's guards. */
     public Plan currentPlan(Resource resource) {
         return resource.plan(this);
@@ -94,7 +108,7 @@ public final class ResourceTable {
     }
 
     /** Forgets the resources and callers that have been idle for a minute, unless that was done lately. */
-    public void sweepIfDue(long now) {
+    private void sweepIfDue(long now) {
         long due = nextSweep.get();
         if (now < due || !nextSweep.compareAndSet(due, Long.MAX_VALUE)) {
             return;
@@ -103,7 +117,7 @@ public final class ResourceTable {
             overflowStats.forgetIdle(now);
             named.forEach((name, resource) -> {
                 resource.stats().forgetIdle(now);
-                if (resource.stats().isEmpty() && !policy.names(name)) {
+                if (!policy.names(name) && resource.stats().retireIfEmpty()) {
                     named.remove(name, resource);
                 }
             });

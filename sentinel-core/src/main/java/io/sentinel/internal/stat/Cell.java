@@ -35,7 +35,7 @@ public final class Cell {
     /** From this many calls in a second, {@link Lanes} are worth their memory. */
     private static final long BUSY_CALLS = 20_000;
 
-    // The rarer counters, which are drained each second.
+    // The rarer counters. All but the ignored calls are drained each second.
     private static final int EXTRA_PASSED = 0;
     private static final int EXTRA_COMPLETED = 1;
     private static final int FAILED = 2;
@@ -58,9 +58,15 @@ public final class Cell {
     private @Nullable Refusals refusals;
     private long secondEnd;
 
+    /** Whether the last second was busy. A quiet cell counts with atomic adds, which {@link #retire} relies on. */
+    private boolean busy;
+
+    private volatile boolean retired;
+
     // Guarded by this: what has been moved out of the counters.
     private long startedBefore;
     private long endedBefore;
+    private long ignoredBefore;
     private long refusedBefore;
     private long inFlight;
     private Counts thisSecond = Counts.ZERO;
@@ -77,21 +83,29 @@ public final class Cell {
         this.secondEnd = (lastActiveSecond + 1) * EngineClock.SECOND;
     }
 
-    public void admitted(int count, long now) {
+    /** False if the cell has been dropped, so that the call must be counted in its successor. */
+    public boolean admitted(int count, long now) {
         turnTo(now);
-        add(Lanes.STARTED, started, 1);
         if (count != 1) {
             rare.addAndGet(EXTRA_PASSED, count - 1L);
         }
+        add(Lanes.STARTED, started, 1);
+        return !retired || !staysRetired();
     }
 
     public void borrowed(int count) {
         rare.addAndGet(BORROWED, count);
     }
 
-    public void refused(BlockException.Kind kind, int count, long now) {
+    /** False as for {@link #admitted}. */
+    public boolean refused(BlockException.Kind kind, int count, long now) {
         turnTo(now);
         refusals().byKind[kind.ordinal()].add(count);
+        return !retired || !staysRetired();
+    }
+
+    private synchronized boolean staysRetired() {
+        return retired;
     }
 
     public void wouldRefuse(int count) {
@@ -124,7 +138,6 @@ public final class Cell {
             rare.incrementAndGet(IGNORED);
             return;
         }
-        ended.add(1L << CALLS_SHIFT);
         rare.addAndGet(SLOW_MICROS, micros);
         if (count != 1) {
             rare.addAndGet(EXTRA_COMPLETED, count - 1L);
@@ -132,11 +145,13 @@ public final class Cell {
         if (outcome == Outcome.FAILURE) {
             rare.addAndGet(FAILED, count);
         }
+        // Last, so that an end which is tried again after a stack overflow leaves the calls in flight right.
+        ended.add(1L << CALLS_SHIFT);
     }
 
     private void add(int counter, LongAdder shared, long amount) {
         Lanes own = lanes;
-        if (own == null || !own.add(counter, amount)) {
+        if (own == null || !busy || !own.add(counter, amount)) {
             shared.add(amount);
         }
     }
@@ -155,7 +170,7 @@ public final class Cell {
     /** Moves the counters' growth into the open second, and closes that second if it is over. */
     private synchronized void settle(long now) {
         // Ends are read before starts, so that in-flight is never negative.
-        long ignored = rare.getAndSet(IGNORED, 0);
+        long ignored = rare.get(IGNORED) - ignoredBefore;
         long packed = sum(Lanes.ENDED, ended) - endedBefore;
         long starts = sum(Lanes.STARTED, started) - startedBefore;
         Refusals counted = refusals;
@@ -163,6 +178,7 @@ public final class Cell {
                 ? 0
                 : Stream.of(counted.byKind).mapToLong(LongAdder::sum).sum() - refusedBefore;
         endedBefore += packed;
+        ignoredBefore += ignored;
         startedBefore += starts;
         refusedBefore += refused;
         long ends = packed >>> CALLS_SHIFT;
@@ -185,7 +201,8 @@ public final class Cell {
                 history.add(lastActiveSecond, thisSecond);
                 earlierSeconds = earlierSeconds.plus(thisSecond);
             }
-            if (lanes == null && thisSecond.timedCalls() >= BUSY_CALLS) {
+            busy = thisSecond.timedCalls() >= BUSY_CALLS && now < secondEnd + EngineClock.SECOND;
+            if (busy && lanes == null) {
                 lanes = new Lanes();
             }
             thisSecond = Counts.ZERO;
@@ -222,8 +239,23 @@ public final class Cell {
         return inFlight;
     }
 
+    /**
+     * Retires the cell if it is idle, and returns its last totals; otherwise null. A call counts and then reads the
+     * flag, while this raises the flag and then reads the counts. So either the cell stays, or the call learns that it
+     * has gone.
+     */
+    synchronized @Nullable Totals retire(long now) {
+        if (!isIdle(now)) {
+            return null;
+        }
+        Totals last = totals(now);
+        retired = true;
+        retired = isIdle(now);
+        return retired ? last : null;
+    }
+
     /** Whether nothing is in flight and the whole history has run out. */
-    synchronized boolean isIdle(long now) {
+    private boolean isIdle(long now) {
         settle(now);
         return inFlight == 0 && now / EngineClock.SECOND - lastActiveSecond > History.SECONDS;
     }
@@ -242,8 +274,7 @@ public final class Cell {
     }
 
     /** The resource whose call was open when this one was first called. */
-    @Nullable
-    String calledFrom() {
+    public @Nullable String calledFrom() {
         return calledFrom;
     }
 

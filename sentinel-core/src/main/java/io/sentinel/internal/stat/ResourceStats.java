@@ -25,6 +25,7 @@ public final class ResourceStats {
     private volatile @Nullable Cell first;
 
     private Totals forgotten = Totals.ZERO;
+    private boolean retired;
     private volatile int resourceType;
     private final AtomicInteger origins = new AtomicInteger();
 
@@ -46,7 +47,8 @@ public final class ResourceStats {
         return a == b || a.equals(b);
     }
 
-    public Cell addCell(Caller caller, boolean inbound, int type, @Nullable String calledFrom, long now) {
+    /** Null if the resource has been dropped, and must be looked up again. */
+    public @Nullable Cell addCell(Caller caller, boolean inbound, int type, @Nullable String calledFrom, long now) {
         if (type != 0 && type != resourceType) {
             resourceType = type;
         }
@@ -73,9 +75,9 @@ public final class ResourceStats {
         return cells.isEmpty() || capacity.hasRoomForCaller();
     }
 
-    private synchronized Cell create(Key key, @Nullable String calledFrom, long now) {
+    private synchronized @Nullable Cell create(Key key, @Nullable String calledFrom, long now) {
         Cell cell = cells.get(key);
-        if (cell == null) {
+        if (cell == null && !retired) {
             cell = new Cell(name, key.caller(), key.inbound(), calledFrom, now);
             account(cell, 1);
             cells.put(key, cell);
@@ -86,13 +88,14 @@ public final class ResourceStats {
         return cell;
     }
 
-    /** Drops the cells that have been quiet for a minute. A call that races with this may go uncounted. */
+    /** Drops the cells that have been quiet for a minute.  */
     public synchronized void forgetIdle(long now) {
         for (Iterator<Cell> each = cells.values().iterator(); each.hasNext(); ) {
             Cell cell = each.next();
-            if (cell.isIdle(now)) {
+            Totals last = cell.retire(now);
+            if (last != null) {
                 each.remove();
-                forgotten = forgotten.plus(cell.totals(now));
+                forgotten = forgotten.plus(last);
                 account(cell, -1);
                 if (cell.equals(first)) {
                     first = null;
@@ -119,8 +122,10 @@ public final class ResourceStats {
         return cells().map(cell -> cell.totals(now)).reduce(forgotten, Totals::plus);
     }
 
-    public boolean isEmpty() {
-        return cells.isEmpty();
+    /** Takes no further cell if it has none now, and says whether that is so. */
+    public synchronized boolean retireIfEmpty() {
+        retired = cells.isEmpty();
+        return retired;
     }
 
     /** A resource that a rule names outlives its cells, and keeps their totals. */
