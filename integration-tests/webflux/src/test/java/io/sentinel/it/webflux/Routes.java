@@ -4,12 +4,15 @@ import io.micrometer.context.ContextSnapshotFactory;
 import io.sentinel.block.FlowException;
 import io.sentinel.it.contract.Backend;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -115,8 +118,13 @@ class Routes {
     @PostMapping("/upload-form")
     Mono<String> uploadForm(ServerWebExchange exchange) {
         return exchange.getFormData()
-                .map(form -> "attributes shared: "
-                        + exchange.getRequest().getAttributes().equals(exchange.getAttributes()));
+                .map(form -> "attributes shared: " + attributesOf(exchange).equals(exchange.getAttributes()));
+    }
+
+    /** A request has attributes of its own only since Spring 6.2. */
+    private static Object attributesOf(ServerWebExchange exchange) {
+        Method getter = ReflectionUtils.findMethod(ServerHttpRequest.class, "getAttributes");
+        return getter == null ? exchange.getAttributes() : ReflectionUtils.invokeMethod(getter, exchange.getRequest());
     }
 
     @PostMapping("/upload-onward")
