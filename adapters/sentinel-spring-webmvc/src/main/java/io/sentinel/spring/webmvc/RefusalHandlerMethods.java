@@ -68,6 +68,7 @@ final class RefusalHandlerMethods extends ExceptionHandlerExceptionResolver {
     }
 
     /** Overrides the method that Spring 6.1 has in place of the one above. */
+    @SuppressWarnings("ProtectedMembersInFinalClass")
     protected @Nullable ServletInvocableHandlerMethod getExceptionHandlerMethod(
             @Nullable HandlerMethod route, Exception refusal) {
         return find(route, declared -> RefusalMethod.in(declared, refusal, List.of(MediaType.ALL)));

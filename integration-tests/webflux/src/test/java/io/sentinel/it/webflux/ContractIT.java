@@ -69,6 +69,8 @@ class ContractIT {
             CompletableFuture<HttpResponse<Void>> response = Calls.CLIENT.sendAsync(
                     HttpRequest.newBuilder(URI.create(
                                     "http://127.0.0.1:" + port + resources().get(0)))
+                            // The client would repeat a GET whose connection a fault has closed.
+                            .POST(HttpRequest.BodyPublishers.noBody())
                             .build(),
                     HttpResponse.BodyHandlers.discarding());
             Map<Integer, Reply> replies = Map.of(200, Reply.OK, 429, Reply.REFUSED, 500, Reply.FAILED);

@@ -85,9 +85,9 @@ class DifferentialIT {
                     GET /fail/chosen | | | 410
                     GET /fail/unhandled | | | IllegalStateException
                     GET /fail/later | | | IllegalStateException
-                    GET /events | | | data:two
+                    GET /events | | | two
                     GET /function/a%20b | | | a b
-                    GET /cut-short | | | data:one
+                    GET /cut-short | | | one
                     """)
     void theAnswerIsTheSame(String line, String header, String body, String part) throws IOException {
         String[] headers = header == null ? new String[0] : header.split(" & ");

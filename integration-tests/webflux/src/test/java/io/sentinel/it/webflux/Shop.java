@@ -118,8 +118,8 @@ class Shop {
                         nested -> nested.GET(
                                         "/users/{id}",
                                         request -> ServerResponse.ok().bodyValue("user"))
-                                .GET(
-                                        "/work",
+                                .route(
+                                        RequestPredicates.path("/work"),
                                         request ->
                                                 Mono.fromFuture(backend.work()).flatMap(ServerResponse.ok()::bodyValue))
                                 .route(
