@@ -58,7 +58,7 @@ class Shop {
     @Bean
     RouterFunction<ServerResponse> functionalRoutes(Sentinel sentinel, Backend backend) {
         return RouterFunctions.route()
-                .GET(
+                .POST(
                         "/fn/work",
                         request -> ServerResponse.ok().body(backend.work().get()))
                 .route(
