@@ -69,8 +69,14 @@ record ClassPath(List<String> entries) {
         return idOf(artifact.getParent().toString(), artifact.getFileName().toString());
     }
 
-    /** Alibaba has a {@code sentinel-core} too, so its artifacts are known as {@code csp:artifact}. */
+    /**
+     * Alibaba has a {@code sentinel-core} too, so its artifacts are known as {@code csp:artifact}. Gateway's starter is
+     * known by its present name on every line.
+     */
     private static String idOf(String group, String artifact) {
+        if (artifact.equals("spring-cloud-starter-gateway")) {
+            return "spring-cloud-starter-gateway-server-webflux";
+        }
         return group.matches(".*com.alibaba.csp") ? "csp:" + artifact : artifact;
     }
 
