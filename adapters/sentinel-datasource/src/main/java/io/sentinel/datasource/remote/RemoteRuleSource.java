@@ -10,9 +10,11 @@ import io.sentinel.datasource.internal.Started;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.RuleSource;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,8 @@ public final class RemoteRuleSource implements RuleSource {
 
     /** How long start-up waits for a store that neither answers nor refuses. */
     public static final Duration DEFAULT_STARTUP_WAIT = Duration.ofSeconds(10);
+
+    private static final System.Logger LOG = System.getLogger(RemoteRuleSource.class.getName());
 
     private final RuleType<?> type;
     private final RuleStore store;
@@ -86,10 +90,15 @@ public final class RemoteRuleSource implements RuleSource {
     }
 
     private LastGoodCopy copyFor(String appName) {
-        String[] key = Stream.concat(Stream.of(owner.name()), store.identity().stream())
-                .toArray(String[]::new);
+        List<String> key = new ArrayList<>(List.of(owner.name()));
+        try {
+            key.addAll(store.identity());
+        } catch (RuntimeException | LinkageError e) {
+            LOG.log(Level.WARNING, "No last good copy of " + location() + " is kept, as it has no identity: " + e);
+            return LastGoodCopies.NONE.copy(type.key());
+        }
         return Objects.requireNonNullElseGet(copies, () -> LastGoodCopies.of(appName))
-                .copy(type.key(), key);
+                .copy(type.key(), key.toArray(String[]::new));
     }
 
     /** Waits until the store of a started source has answered or refused, but no longer than {@code limit}. */
@@ -134,6 +143,8 @@ public final class RemoteRuleSource implements RuleSource {
             } else if (store.losesDocuments()) {
                 failed(location() + (document == null ? " no longer exists" : " is empty")
                         + "; write the rules again, or [] for no rules");
+            } else {
+                LOG.log(Level.WARNING, location() + " was deleted or emptied, so its rules are cleared");
             }
         }
 

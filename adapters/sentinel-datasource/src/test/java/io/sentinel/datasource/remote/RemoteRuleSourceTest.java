@@ -245,6 +245,17 @@ class RemoteRuleSourceTest {
     }
 
     @Test
+    void aStoreThatCannotNameItselfRunsWithoutACopy() {
+        Store store = new Store(() -> RULE);
+        store.server = null;
+
+        restartWith(store);
+
+        assertThat(rules()).hasSize(1);
+        assertThat(home).isEmptyDirectory();
+    }
+
+    @Test
     void theCopyHoldsTheRulesAndNothingElseOfTheirDocument() throws IOException {
         restartWith(new Store(() -> "// password: hunter2\n" + RULE));
 

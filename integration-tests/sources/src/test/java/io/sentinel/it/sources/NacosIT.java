@@ -223,7 +223,11 @@ class NacosIT extends SourceContract {
         Properties settings = settings();
         settings.setProperty("password", "not-" + SECRET);
 
-        attach(new NacosStore(settings, NacosStandIn.GROUP, key), NEVER);
+        // On a busy machine the login is slow, and start-up would wait for it to be repeated.
+        sentinel.rules()
+                .attach(RemoteRuleSource.builder(RuleType.FLOW, new NacosStore(settings, NacosStandIn.GROUP, key))
+                        .startupWait(Duration.ZERO)
+                        .build());
 
         awaitProblem("access is denied");
     }
