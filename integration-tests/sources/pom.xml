@@ -73,6 +73,31 @@
   </dependencies>
 
   <profiles>
+    <!-- Spring Cloud 2023.0.6 names the Config client 4.1.7, which not every repository serves. -->
+    <profile>
+      <id>boot-3.2</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.cloud</groupId>
+            <artifactId>spring-cloud-config-client</artifactId>
+            <version>4.1.5</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>boot-3.3</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.cloud</groupId>
+            <artifactId>spring-cloud-config-client</artifactId>
+            <version>4.1.5</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
     <!-- This run takes the Nacos client of Spring Cloud Alibaba 2025.0, so that both major versions are tested. -->
     <profile>
       <id>boot-4</id>
