@@ -70,8 +70,9 @@ public final class FileRuleSource implements RuleSource {
     @Override
     public void start(Sink sink) {
         RuleFeed feed = RuleFeed.of(sink, type, location, format, converter).onlyEmptyListClears();
-        Settling settling =
-                converter == null ? Settling.of(format, refreshInterval) : Settling.ofName(location, refreshInterval);
+        Settling settling = converter == null
+                ? Settling.of(format == RuleFormat.YAML, refreshInterval)
+                : Settling.ofName(location, refreshInterval);
         try {
             WatchedFile file = WatchedFile.at(location, classLoader, charset, settling);
             file.awaitWriter();

@@ -1,6 +1,5 @@
 package io.sentinel.datasource.internal;
 
-import io.sentinel.datasource.RuleFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +34,9 @@ public final class Settling {
         quietNanos = openEnded ? TimeUnit.MILLISECONDS.toNanos(quietMs) : 0;
     }
 
-    public static Settling of(RuleFormat format, Duration interval) {
-        return new Settling(format == RuleFormat.YAML, interval, System::nanoTime);
+    /** @param openEnded whether half a document can be valid */
+    public static Settling of(boolean openEnded, Duration interval) {
+        return new Settling(openEnded, interval, System::nanoTime);
     }
 
     /** For a file that a converter reads, of whose format only the name can tell. */

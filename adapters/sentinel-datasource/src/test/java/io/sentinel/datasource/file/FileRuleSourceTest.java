@@ -183,6 +183,19 @@ class FileRuleSourceTest {
     }
 
     @Test
+    void aChangeToAYamlFileMustLastBeforeItApplies() throws IOException {
+        Path yaml = Files.writeString(directory.resolve("flow.yml"), "- resource: a\n  count: 5\n");
+        attach(Files.setLastModifiedTime(yaml, FileTime.fromMillis(0)));
+        long began = System.nanoTime();
+
+        Files.writeString(yaml, "- resource: a\n  count: 1000\n");
+
+        awaitLimit(1000);
+        // A slower machine can only make this longer.
+        assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+    }
+
+    @Test
     void theFormatTheCharsetAndAConverterCanBeGiven() throws IOException {
         Charset gbk = Charset.forName("GBK");
         Files.writeString(file, "resource: 订单\ncount: 3", gbk);

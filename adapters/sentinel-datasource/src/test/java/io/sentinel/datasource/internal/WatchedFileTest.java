@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sentinel.datasource.RuleFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,9 +76,9 @@ class WatchedFileTest {
     void onlyAFormatWhoseHalfCanBeValidWaits() {
         Duration interval = Duration.ofSeconds(3);
 
-        assertThat(Settling.of(RuleFormat.JSON, interval).hasLasted("new")).isTrue();
+        assertThat(Settling.of(false, interval).hasLasted("new")).isTrue();
         assertThat(Settling.ofName("flow.JSON", interval).hasLasted("new")).isTrue();
-        assertThat(Settling.of(RuleFormat.YAML, interval).hasLasted("new")).isFalse();
+        assertThat(Settling.of(true, interval).hasLasted("new")).isFalse();
         assertThat(Settling.ofName("flow.csv", interval).hasLasted("new")).isFalse();
     }
 
