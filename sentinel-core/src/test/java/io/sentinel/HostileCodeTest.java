@@ -71,6 +71,7 @@ class HostileCodeTest extends EngineTest {
         return engine.call("r", this::nested);
     }
 
+    @SuppressWarnings("InfiniteRecursion") // That is what is tested.
     private int inTurn() {
         return engine.call("r", () -> atDepth(200, () -> 1)) + inTurn();
     }

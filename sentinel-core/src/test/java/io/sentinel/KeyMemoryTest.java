@@ -209,4 +209,14 @@ class KeyMemoryTest extends EngineTest {
         assertThat(IntStream.range(0, passes.length()).map(passes::get).max()).hasValue(6);
         assertThat(all).isGreaterThan(1500 * 6 * 95 / 100);
     }
+
+    @Test
+    void textsWithOneHashCodeAreCountedApart() {
+        load(perKey("r", 2, DAY));
+        // "Aa" and "BB" have the same hash code, and so has any string of as many of them.
+        IntFunction<EntryRequest> colliding = i -> EntryRequest.of("r")
+                .args(Integer.toBinaryString(i | (1 << 16)).replace("0", "Aa").replace("1", "BB"));
+
+        assertLimitedTo(2, inTurn(3, 0, 20_000, colliding));
+    }
 }

@@ -71,7 +71,7 @@ final class Promise {
             IntFunction<Rule> rule,
             Function<Visit, String> counter) {
         this.kind = kind;
-        this.intervalNanos = intervalSeconds * 1000 * MS;
+        this.intervalNanos = intervalSeconds * 1000L * MS;
         this.evictable = evictable;
         this.rule = rule;
         this.counter = counter;

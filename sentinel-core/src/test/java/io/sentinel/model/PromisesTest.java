@@ -230,7 +230,7 @@ class PromisesTest {
 
         private void step(int kind) {
             if (kind < 8) {
-                reload(RuleOwner.Tier.values()[random.nextInt(3)], 6);
+                reload(List.of(RuleOwner.Tier.values()).get(random.nextInt(3)), 6);
             } else if (kind < 10) {
                 time.advance(Duration.ofSeconds(random.nextInt(80)));
             } else if (kind < 200) {

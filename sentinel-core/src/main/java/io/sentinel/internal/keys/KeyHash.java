@@ -16,6 +16,9 @@ final class KeyHash {
     /** The golden ratio in 64 bits, whose multiples are spread evenly. */
     static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
+    /** The low bits of a text's hash are its hash code, which a caller can choose. The others are secret. */
+    static final int PLAIN_BITS = 22;
+
     // Equal numbers of different types are different keys, as they are by equals.
     private static final long LONG = -1;
     private static final long INTEGER = -2;
@@ -64,7 +67,7 @@ final class KeyHash {
 
     private static long ofText(String text, long seed) {
         int length = text.length();
-        long hash = seed;
+        long hash = seed + length;
         int at = 0;
         for (; at + 4 <= length; at += 4) {
             hash = mix(
@@ -78,7 +81,9 @@ final class KeyHash {
         for (; at < length; at++) {
             rest = (rest << 16) | text.charAt(at);
         }
-        return mix(mix(hash, rest), length);
+        // Texts that differ only at their end get buckets near each other, which spares cache misses.
+        long plain = text.hashCode() + seed;
+        return (mix(hash, rest) << PLAIN_BITS) | (plain & ((1L << PLAIN_BITS) - 1));
     }
 
     static long mix(long hash, long word) {

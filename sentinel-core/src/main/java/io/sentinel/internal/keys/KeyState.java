@@ -17,6 +17,10 @@ public abstract class KeyState {
     @Nullable
     Object key;
 
+    /** The next state in its bucket. */
+    @Nullable
+    KeyState next;
+
     /** What the table has charged to the budget, in units of 8 bytes. */
     char chargedWords;
 

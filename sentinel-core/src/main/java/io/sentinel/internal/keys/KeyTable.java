@@ -1,36 +1,34 @@
 package io.sentinel.internal.keys;
 
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One rule's exact state for each of an unbounded set of keys. Looking up a known key takes no lock.
  *
- * <p>It is a hash table with linear probing, at most half full. A clock hand goes round it as keys are added, and drops
- * the idle ones that it passes. When memory is short, the hand evicts the first key that has not been used again since
- * it last came by, so keys that are called once make room for each other and regular callers stay.
+ * <p>A clock hand goes round the table as keys are added, and drops the idle ones that it passes. When memory is short,
+ * the hand evicts the first key that has not been used again since it last came by. So keys that are called once make
+ * room for each other, and regular callers stay.
  *
  * @param <S> the state, which its user must check for {@linkplain KeyState#isRetired() retirement} after each use
  */
 public final class KeyTable<S extends KeyState> {
-    private static final int FEWEST_SLOTS = 4;
-    private static final int SLOT_BYTES = 4;
-    private static final int SLOTS_TIDIED = 6;
-    private static final int MOST_SLOTS_SEARCHED = 128;
+    private static final int FEWEST_BUCKETS = 4;
+    private static final int BUCKET_BYTES = 4;
+    private static final int BUCKETS_TIDIED = 6;
+    private static final int MOST_BUCKETS_SEARCHED = 128;
+
+    /** Keys that crowd into one bucket beyond this were chosen to, and are placed by their secret bits from then on. */
+    private static final int LONGEST_CHAIN = 16;
 
     /** A guess at the size of a key that has to be kept, which is an object of the application's. */
     private static final int KEPT_KEY_BYTES = 128;
 
-    /** Further keys with one hash code share a state, or a caller could make every lookup walk them all. */
-    private static final int MOST_KEYS_WITH_ONE_HASH = 64;
-
     private final KeyMemory memory;
     private final long salt;
-    private volatile AtomicReferenceArray<@Nullable S> slots = new AtomicReferenceArray<>(FEWEST_SLOTS);
+    private volatile Buckets buckets = new Buckets(FEWEST_BUCKETS, false);
 
     // Written under the lock.
     private volatile long bytes;
@@ -46,7 +44,7 @@ public final class KeyTable<S extends KeyState> {
 
     /** Keeps the keys of one resource apart from those of the rule's other resources. */
     public long scopeOf(String resource) {
-        return KeyHash.of(resource, salt);
+        return KeyHash.mix(salt, KeyHash.of(resource, salt));
     }
 
     /** The key's state. If it has none, {@code factory} makes one from what the key still owes. */
@@ -67,25 +65,9 @@ public final class KeyTable<S extends KeyState> {
         return lookUp(KeyHash.of(key, scope), null);
     }
 
-    /** Without the lock this can miss a key that is being moved, but it never finds a wrong one. */
+    @SuppressWarnings("unchecked") // Only states of this class are put in.
     private @Nullable S lookUp(long hash, @Nullable Object kept) {
-        AtomicReferenceArray<@Nullable S> table = slots;
-        int mask = table.length() - 1;
-        int alike = 0;
-        for (int slot = (int) hash & mask; ; slot = (slot + 1) & mask) {
-            S state = table.get(slot);
-            if (state == null) {
-                return null;
-            }
-            Object other = state.key;
-            if (state.hash == hash
-                    && (kept == null
-                            || other == null
-                            || ++alike == MOST_KEYS_WITH_ONE_HASH
-                            || KeyHash.same(kept, other))) {
-                return state;
-            }
-        }
+        return (S) buckets.find(hash, kept);
     }
 
     private synchronized S add(long hash, @Nullable Object kept, long now, Function<Debt, S> factory) {
@@ -97,16 +79,17 @@ public final class KeyTable<S extends KeyState> {
         state = factory.apply(evictedKinds == 0 ? Debt.NONE : memory.evicted().debtOf(hash, evictedKinds, now));
         state.hash = hash;
         state.key = kept;
-        if (2 * (size + 1) > slots.length()) {
-            resize(2 * slots.length());
+        if (buckets.put(state) > LONGEST_CHAIN && !buckets.isScattered()) {
+            buckets = buckets.rebuilt(buckets.length(), true);
         }
-        put(slots, state);
-        size++;
+        if (++size > buckets.length() / 4 * 3) {
+            resize(2 * buckets.length());
+        }
         recharge(state);
         return state;
     }
 
-    /** Call this after each use of a state that was got earlier, or that may have grown. */
+    /** Call this after each use of a state, which may have grown. */
     public void used(S state, long now) {
         if (wordsOf(state) != state.chargedWords) {
             recharge(state);
@@ -131,9 +114,9 @@ public final class KeyTable<S extends KeyState> {
         return (char) ((state.bytes() + (state.key == null ? 0 : KEPT_KEY_BYTES)) / Long.BYTES);
     }
 
-    private void charge(long change) {
+    private synchronized void charge(long change) {
         if (!closed) {
-            bytes = bytes + change;
+            bytes += change;
             memory.charge(change);
         }
     }
@@ -144,40 +127,44 @@ public final class KeyTable<S extends KeyState> {
 
     /** Drops the idle keys among the next few. */
     synchronized void tidy(long now) {
-        for (int i = 0; i < SLOTS_TIDIED && size > 0; i++) {
-            S state = slots.get(nextSlot());
-            if (state != null && state.usage(now).isIdle()) {
-                retire(state, Usage::isIdle, now);
+        for (int i = 0; i < BUCKETS_TIDIED && size > 0; i++) {
+            KeyState state = nextBucket();
+            while (state != null) {
+                KeyState next = state.next;
+                if (state.usage(now).isIdle()) {
+                    retire(state, Usage::isIdle, now);
+                }
+                state = next;
             }
+            shrinkIfSparse();
         }
     }
 
     /** Says whether it found a key that can go. */
     synchronized boolean evictOne(long now) {
-        for (int i = 0; i < MOST_SLOTS_SEARCHED && size > 0; i++) {
-            S state = slots.get(nextSlot());
-            if (state == null) {
-                continue;
-            }
-            // If every key has been used again, one of them must go all the same.
-            if (state.referenced && i < MOST_SLOTS_SEARCHED / 2) {
-                state.referenced = false;
-            } else if (!state.usage(now).isInUse() && retire(state, usage -> !usage.isInUse(), now)) {
-                return true;
+        for (int i = 0; i < MOST_BUCKETS_SEARCHED && size > 0; i++) {
+            for (KeyState state = nextBucket(); state != null; state = state.next) {
+                // If every key has been used again, one of them must go all the same.
+                if (state.referenced && i < MOST_BUCKETS_SEARCHED / 2) {
+                    state.referenced = false;
+                } else if (!state.usage(now).isInUse() && retire(state, usage -> !usage.isInUse(), now)) {
+                    shrinkIfSparse();
+                    return true;
+                }
             }
         }
         return false;
     }
 
-    /** The hand takes long odd steps. Going slot by slot would leave one end of the table full and the other empty. */
-    private int nextSlot() {
-        int length = slots.length();
+    /** The hand takes long odd steps, as keys with neighbouring buckets tend to be alike. */
+    private @Nullable KeyState nextBucket() {
+        int length = buckets.length();
         hand = (hand + ((int) (((KeyHash.GOLDEN >>> 32) * length) >>> 32) | 1)) & (length - 1);
-        return hand;
+        return buckets.head(hand);
     }
 
-    /** Removes the state that is under the hand, unless it has just been used in a way that forbids that. */
-    private boolean retire(S state, Predicate<Usage> mayGo, long now) {
+    /** Removes the state, unless it has just been used in a way that forbids that. */
+    private boolean retire(KeyState state, Predicate<Usage> mayGo, long now) {
         state.retired = true;
         Usage usage = state.usage(now);
         if (!mayGo.test(usage)) {
@@ -188,52 +175,26 @@ public final class KeyTable<S extends KeyState> {
             evictedKinds |= memory.evicted().add(state.hash, usage, now);
             memory.warnOnce();
         }
-        removeAt(hand);
+        buckets.remove(state);
+        size--;
         charge(-(long) Long.BYTES * state.chargedWords);
-        if (--size < slots.length() / 8 && slots.length() > FEWEST_SLOTS) {
-            resize(slots.length() / 2);
-        }
         return true;
     }
 
-    /** Moves the keys behind the gap back, so that each can still be reached from its first slot. */
-    private void removeAt(int slot) {
-        AtomicReferenceArray<@Nullable S> table = slots;
-        int mask = table.length() - 1;
-        int gap = slot;
-        for (int next = (gap + 1) & mask; ; next = (next + 1) & mask) {
-            S state = table.get(next);
-            if (state == null) {
-                table.set(gap, null);
-                return;
-            }
-            if (((next - (int) state.hash) & mask) >= ((next - gap) & mask)) {
-                table.set(gap, state);
-                gap = next;
-            }
+    private void shrinkIfSparse() {
+        if (size < buckets.length() / 8 && buckets.length() > FEWEST_BUCKETS) {
+            resize(buckets.length() / 2);
         }
     }
 
     private void resize(int length) {
-        AtomicReferenceArray<@Nullable S> resized = new AtomicReferenceArray<>(length);
-        states().forEach(state -> put(resized, state));
-        charge((long) SLOT_BYTES * (length - slots.length()));
-        slots = resized;
-    }
-
-    private static <S extends KeyState> void put(AtomicReferenceArray<@Nullable S> table, S state) {
-        int mask = table.length() - 1;
-        int slot = (int) state.hash & mask;
-        while (table.get(slot) != null) {
-            slot = (slot + 1) & mask;
-        }
-        table.set(slot, state);
+        charge((long) BUCKET_BYTES * (length - buckets.length()));
+        buckets = buckets.rebuilt(length, buckets.isScattered());
     }
 
     /** The keys that are counted exactly. One that is moved meanwhile may be missed or seen twice. */
-    public Stream<S> states() {
-        AtomicReferenceArray<@Nullable S> table = slots;
-        return IntStream.range(0, table.length()).boxed().flatMap(slot -> Stream.ofNullable(table.get(slot)));
+    public Stream<KeyState> states() {
+        return buckets.states();
     }
 
     /** Gives the table's memory back, as its rule has gone. Calls that are still using it come to no harm. */
@@ -242,7 +203,7 @@ public final class KeyTable<S extends KeyState> {
         synchronized (this) {
             charge(-bytes);
             closed = true;
-            slots = new AtomicReferenceArray<>(FEWEST_SLOTS);
+            buckets = new Buckets(FEWEST_BUCKETS, false);
             size = 0;
         }
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TokenBucket extends Limiter {
 
-    private static final int BYTES = 64;
+    private static final int BYTES = 72;
 
     private long spent;
     private long refilledAt;
