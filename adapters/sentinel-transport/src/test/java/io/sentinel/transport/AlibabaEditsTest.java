@@ -77,7 +77,7 @@ class AlibabaEditsTest extends Connected {
         }
     }
 
-    /** Each {@code sent} file is what the real dashboard posted when a rule was added beside the {@code loaded} ones. */
+    /** Each ".sent" file is what the real dashboard posted when a rule was added beside the ".loaded" ones. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             flow         | getRules?type=flow        | setRules?type=flow           | 3

@@ -29,6 +29,7 @@ public final class WaitingFileSystem extends FilePathWrapper {
         return new Channel(name, getBase().open(mode));
     }
 
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Reads must go on while a write waits.
     private static final class Channel extends FileBaseDefault {
 
         private final String name;
