@@ -141,7 +141,7 @@ abstract class FleetTest {
         Logger logger = Logger.getLogger("io.sentinel");
         Handler handler = new StreamHandler() {
             @Override
-            public void publish(LogRecord line) {
+            public synchronized void publish(LogRecord line) {
                 if (line.getLevel().equals(Level.WARNING)) {
                     lines.add(line.getMessage());
                 }

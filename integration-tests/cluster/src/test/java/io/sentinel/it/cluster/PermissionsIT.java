@@ -99,7 +99,7 @@ class PermissionsIT extends FleetTest {
         return nodes.stream()
                 .flatMap(PermissionsIT::clients)
                 .filter(client -> client.matches(".* cmd=(eval|evalsha|ping) .*"))
-                .map(client -> client.split(" ")[1])
+                .map(client -> client.split(" ", 3)[1])
                 .toList();
     }
 }
