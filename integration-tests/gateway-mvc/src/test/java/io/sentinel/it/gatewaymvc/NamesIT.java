@@ -9,6 +9,7 @@ import io.sentinel.Sentinel;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.time.ManualTimeSource;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -62,7 +63,7 @@ class NamesIT {
 
     @DynamicPropertySource
     static void routeToTheBackend(DynamicPropertyRegistry properties) throws IOException {
-        backend = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        backend = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
         backend.createContext("/", exchange -> {
             exchange.getRequestBody().readAllBytes();
             exchange.sendResponseHeaders(204, -1);
