@@ -2,11 +2,13 @@ package io.sentinel.grpc;
 
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
+import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.Contexts;
 import io.grpc.Deadline;
 import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.sentinel.AsyncEntry;
 import io.sentinel.EntryRequest;
@@ -14,7 +16,6 @@ import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +35,11 @@ final class GuardedClientCall<Q, R> extends ClientCall<Q, R> {
     private volatile @Nullable AsyncEntry entry;
     private boolean started;
 
-    GuardedClientCall(ClientCall<Q, R> call, String resource, CallOptions options, Sentinel engine, Verdicts verdicts) {
-        this.call = call;
-        this.resource = resource;
+    GuardedClientCall(
+            MethodDescriptor<Q, R> method, CallOptions options, Channel next, Sentinel engine, Verdicts verdicts) {
+        this.resource = ResourceNames.onClient(method, engine);
+        this.call = next.newCall(
+                method, options.withStreamTracerFactory(SelfCalls.departures(engine, resource, () -> entry)));
         this.options = options;
         this.engine = engine;
         this.verdicts = verdicts;
@@ -111,12 +114,10 @@ final class GuardedClientCall<Q, R> extends ClientCall<Q, R> {
                 : Status.fromThrowable(Objects.requireNonNull(reason));
     }
 
-    /** A blocking stub waits for a task on the call's executor, and would not notice a direct call from elsewhere. */
     private void closeUnstarted(Listener<R> listener, Status status) {
         context.removeListener(onCancelled);
         operations.open(Discarding::new);
-        Executor executor = Objects.requireNonNullElse(options.getExecutor(), Runnable::run);
-        executor.execute(() -> listener.onClose(status, new Metadata()));
+        LaterCallback.submit(options.getExecutor(), context.wrap(() -> listener.onClose(status, new Metadata())));
     }
 
     private void contextCancelled(io.grpc.Context cancelled) {

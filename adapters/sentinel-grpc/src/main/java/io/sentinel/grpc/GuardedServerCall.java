@@ -25,6 +25,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
 
     private final io.grpc.Context cancellation = io.grpc.Context.current();
     private final Backlog<Listener<Q>> handler = new Backlog<>();
+    private final String resource;
     private final CompletableFuture<AsyncEntry> admission;
     private final Verdicts verdicts;
     private volatile @Nullable AsyncEntry entry;
@@ -34,8 +35,10 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
     /** The handler threw a refusal. Like one that threw anything else, it gets no more requests. */
     private volatile boolean refused;
 
-    GuardedServerCall(ServerCall<Q, R> call, CompletableFuture<AsyncEntry> admission, Verdicts verdicts) {
+    GuardedServerCall(
+            ServerCall<Q, R> call, String resource, CompletableFuture<AsyncEntry> admission, Verdicts verdicts) {
         super(call);
+        this.resource = resource;
         this.admission = admission;
         this.verdicts = verdicts;
     }
@@ -65,10 +68,10 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
         try {
             begin(admitted, headers, next);
         } catch (Throwable thrown) {
-            LOG.log(Level.ERROR, "The handler of " + getMethodDescriptor().getFullMethodName() + " failed", thrown);
             if (!closed) {
                 close(Status.UNKNOWN.withCause(thrown), new Metadata());
             }
+            LOG.log(Level.ERROR, "The handler of " + resource + " failed", thrown);
         }
         if (cancellation.isCancelled()) {
             admitted.end(Outcome.IGNORED);
@@ -114,7 +117,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
         AsyncEntry admitted = entry;
         if (admitted != null) {
             Status seen = cancellation.isCancelled() ? Status.CANCELLED : status;
-            verdicts.end(admitted, new GrpcResult(getMethodDescriptor().getFullMethodName(), true, seen, response));
+            verdicts.end(admitted, new GrpcResult(resource, true, seen, response));
         }
     }
 

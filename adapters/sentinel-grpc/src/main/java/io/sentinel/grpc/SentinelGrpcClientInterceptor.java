@@ -39,9 +39,8 @@ public final class SentinelGrpcClientInterceptor implements ClientInterceptor {
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        ClientCall<Q, R> call = next.newCall(method, options);
         return Calls.isHealthCheck(method)
-                ? call
-                : new GuardedClientCall<>(call, method.getFullMethodName(), options, engine.get(), verdicts);
+                ? next.newCall(method, options)
+                : new GuardedClientCall<>(method, options, next, engine.get(), verdicts);
     }
 }

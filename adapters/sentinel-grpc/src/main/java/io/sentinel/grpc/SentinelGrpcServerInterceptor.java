@@ -1,5 +1,6 @@
 package io.sentinel.grpc;
 
+import io.grpc.Contexts;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -21,6 +22,7 @@ public final class SentinelGrpcServerInterceptor implements ServerInterceptor {
     private final Supplier<Sentinel> engine;
     private final GrpcOriginParser originParser;
     private final Verdicts verdicts;
+    private final ResourceNames names = new ResourceNames();
     private final CallbackFaults faults = new CallbackFaults(GrpcOriginParser.class, "The call has no origin");
 
     /** Uses {@link Sentinel#current()}, at the time of each call. */
@@ -49,13 +51,28 @@ public final class SentinelGrpcServerInterceptor implements ServerInterceptor {
         if (Calls.isHealthCheck(call.getMethodDescriptor())) {
             return next.startCall(call, headers);
         }
-        String resource = call.getMethodDescriptor().getFullMethodName();
+        Sentinel sentinel = engine.get();
+        String method = call.getMethodDescriptor().getFullMethodName();
+        if (names.isListed(method)) {
+            return guard(sentinel, method, call, headers, next);
+        }
+        String resource = sentinel.rules().mention(method) ? method : ResourceNames.UNLISTED_ON_SERVER;
+        return Contexts.interceptCall(
+                io.grpc.Context.current().withValue(ResourceNames.UNLISTED, method),
+                call,
+                headers,
+                (same, sameHeaders) -> guard(sentinel, resource, same, sameHeaders, next));
+    }
+
+    private <Q, R> ServerCall.Listener<Q> guard(
+            Sentinel sentinel, String resource, ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         EntryRequest request = EntryRequest.of(resource).type(EntryType.IN).parts(new Headers(headers));
+        SelfCalls.arrive(sentinel, resource, call, request);
         Context outer = Context.current();
         if (outer == null || outer.equals(Context.none())) {
             request.context(Context.of(Context.none().getName(), resource, origin(call, headers)));
         }
-        return new GuardedServerCall<>(call, engine.get().admit(request), verdicts).start(headers, next);
+        return new GuardedServerCall<>(call, resource, sentinel.admit(request), verdicts).start(headers, next);
     }
 
     private @Nullable String origin(ServerCall<?, ?> call, Metadata headers) {

@@ -4,6 +4,7 @@ import static io.sentinel.it.grpc.Catalogue.FIND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.grpc.Channel;
+import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.sentinel.AsyncEntry;
 import io.sentinel.EntryRequest;
@@ -56,9 +57,14 @@ class BeansIT {
             Channel channel = Shop.channel(application, port);
 
             Replies.to(channel, FIND, "status UNIMPLEMENTED").status();
-            bothSides.assertEnded(FIND, 2, 0, 0);
+            bothSides.assertEnded(FIND, 1, 0, 0);
             assertThat(Shop.find(channel, "nothing")).isEqualTo("found nothing");
-            bothSides.assertEnded(FIND, 4, 2, 2);
+            bothSides.assertEnded(FIND, 2, 1, 1);
+
+            Channel fromElsewhere = Shop.channel(Shop.ORDERS, port);
+            assertThat(Shop.find(fromElsewhere, "nothing")).isEqualTo("found nothing");
+            bothSides.assertEnded(FIND, 3, 2, 2);
+            ((ManagedChannel) fromElsewhere).shutdownNow();
             assertThat(Shop.find(channel, "context")).endsWith(" from 127.0.0.1");
         }
     }

@@ -1,8 +1,14 @@
 package io.sentinel.it.grpc;
 
 import io.grpc.BindableService;
+import io.grpc.Contexts;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.stub.ServerCalls;
@@ -35,6 +41,8 @@ final class Catalogue implements BindableService {
     /** Greets before it has read anything, and then answers each request as {@link #FIND} does. */
     static final MethodDescriptor<String, String> CHAT = method("Chat", MethodType.BIDI_STREAMING);
 
+    private static final io.grpc.Context.Key<Metadata> HEADERS = io.grpc.Context.key("headers");
+
     final Backend backend = new Backend();
     final Queue<CompletableFuture<String>> held = new ConcurrentLinkedQueue<>();
     volatile Supplier<String> downstream;
@@ -48,6 +56,17 @@ final class Catalogue implements BindableService {
 
     @Override
     public ServerServiceDefinition bindService() {
+        return ServerInterceptors.intercept(methods(), new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                return Contexts.interceptCall(
+                        io.grpc.Context.current().withValue(HEADERS, headers), call, headers, next);
+            }
+        });
+    }
+
+    private ServerServiceDefinition methods() {
         return ServerServiceDefinition.builder("shop.Catalogue")
                 .addMethod(FIND, ServerCalls.asyncUnaryCall(this::answer))
                 .addMethod(WORK, ServerCalls.asyncUnaryCall(this::work))
@@ -62,6 +81,10 @@ final class Catalogue implements BindableService {
     private void answer(String request, StreamObserver<String> replies) {
         if (request.startsWith("status ")) {
             replies.onError(Status.Code.valueOf(request.substring(7)).toStatus().asException());
+        } else if (request.equals("with trailers")) {
+            Metadata trailers = new Metadata();
+            trailers.put(Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER), "250");
+            replies.onError(Status.UNAVAILABLE.withDescription("稍后 100%").asException(trailers));
         } else {
             replies.onNext(find(request));
             replies.onCompleted();
@@ -72,6 +95,7 @@ final class Catalogue implements BindableService {
         return switch (request) {
             case "broken" -> throw new IllegalStateException("The shelf fell over");
             case "missing" -> throw new NoSuchElementException();
+            case "metadata" -> HEADERS.get().toString();
             case "database" -> Sentinel.current().call("database", () -> "row");
             case "downstream" -> downstream.get();
             case "context" ->
@@ -99,7 +123,8 @@ final class Catalogue implements BindableService {
     }
 
     private StreamObserver<String> chat(StreamObserver<String> replies) {
-        replies.onNext("hello " + Context.current().getOrigin());
+        Context context = Context.current();
+        replies.onNext("hello " + (context == null ? "stranger" : context.getOrigin()));
         return new StreamObserver<>() {
             @Override
             public void onNext(String request) {

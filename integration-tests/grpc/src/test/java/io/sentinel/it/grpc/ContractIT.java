@@ -1,13 +1,45 @@
 package io.sentinel.it.grpc;
 
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientInterceptors;
+import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
+import io.grpc.ManagedChannelBuilder;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.sentinel.block.BlockException;
+import io.sentinel.grpc.SentinelGrpcClientInterceptor;
 import io.sentinel.it.contract.RunningContract;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Nested;
 
 /** Both sides, unary and streaming. */
 class ContractIT {
+
+    /** The contract's faults happen in an interceptor that is inside the client's guard. */
+    private static final Channel FAULTY = ClientInterceptors.intercept(
+            ManagedChannelBuilder.forAddress("127.0.0.1", Shop.PORT)
+                    .usePlaintext()
+                    .build(),
+            new ClientInterceptor() {
+                @Override
+                public <Q, R> ClientCall<Q, R> interceptCall(
+                        MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+                    return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
+                        @Override
+                        public void start(Listener<R> listener, Metadata headers) {
+                            Shop.SERVICE.backend.raisePlantedFault();
+                            super.start(listener, headers);
+                        }
+                    };
+                }
+            },
+            Shop.ORDERS.getBean(SentinelGrpcClientInterceptor.class));
 
     abstract static class Side extends RunningContract {
 
@@ -26,8 +58,21 @@ class ContractIT {
         }
 
         @Override
+        protected Optional<Supplier<Started>> callToItself() {
+            return inbound() ? Optional.of(() -> start(Shop.LOOP)) : Optional.empty();
+        }
+
+        @Override
         protected Started start() {
-            Replies replies = Replies.to(Shop.CHANNEL, method, "go");
+            try {
+                return start(inbound() ? Shop.CHANNEL : FAULTY);
+            } catch (Throwable thrown) {
+                return new Started(CompletableFuture.completedFuture(Reply.FAILED), () -> {});
+            }
+        }
+
+        private Started start(Channel channel) {
+            Replies replies = Replies.to(channel, method, "go");
             return new Started(replies.closed.thenApply(Side::replyTo), () -> replies.call.cancel("Gave up", null));
         }
 

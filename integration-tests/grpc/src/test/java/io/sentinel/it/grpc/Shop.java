@@ -22,7 +22,7 @@ final class Shop {
     static final int PORT = Ports.free();
 
     private static final ConfigurableApplicationContext CATALOGUE = start("catalogue", PORT, Server.class);
-    private static final ConfigurableApplicationContext ORDERS = start("订单", Ports.free(), Base.class);
+    static final ConfigurableApplicationContext ORDERS = start("订单", Ports.free(), Base.class);
 
     static final Node SERVER = Node.of(CATALOGUE);
     static final Node CLIENT = Node.of(ORDERS);
