@@ -11,7 +11,7 @@
 
   <artifactId>sentinel-dubbo</artifactId>
   <name>Sentinel for Dubbo</name>
-  <description>Provider and consumer filters for Dubbo 3.3.</description>
+  <description>Provider and consumer filters for Dubbo 3.2 and 3.3.</description>
 
   <properties>
     <module.name>io.sentinel.dubbo</module.name>

@@ -13,6 +13,10 @@
   <name>Sentinel with Dubbo</name>
   <description>Real applications that use the starter with Dubbo.</description>
 
+  <properties>
+    <dubbo.jvm.args/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sentinel</groupId>
@@ -35,7 +39,7 @@
         <configuration>
           <!-- Dubbo swaps a literal 127.0.0.1 for the machine's address, and keeps caches in the user's home. -->
           <argLine>
-            ${test.jvm.args}
+            ${test.jvm.args} ${dubbo.jvm.args}
             "-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts"
             "-Duser.home=${project.build.directory}/home"
           </argLine>
@@ -43,4 +47,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The oldest Spring Boot line also gets the oldest Dubbo line. The adapter stays the same jar. -->
+    <profile>
+      <id>boot-3.2</id>
+      <properties>
+        <dubbo.version>3.2.19</dubbo.version>
+        <!-- Without these, its Hessian cannot send any exception on Java 17. -->
+        <dubbo.jvm.args>
+          --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.math=ALL-UNNAMED
+        </dubbo.jvm.args>
+      </properties>
+      <dependencies>
+        <!-- Triple needs it, and Dubbo 3.2 does not bring it. -->
+        <dependency>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+          <version>3.25.5</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes>
+                <testExclude>**/Dubbo33IT.java</testExclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

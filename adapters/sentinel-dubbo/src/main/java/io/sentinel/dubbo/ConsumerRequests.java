@@ -2,88 +2,97 @@ package io.sentinel.dubbo;
 
 import io.sentinel.Entry;
 import io.sentinel.spi.Outcome;
+import java.lang.reflect.Constructor;
+import org.apache.dubbo.rpc.protocol.tri.RequestMetadata;
+import org.apache.dubbo.rpc.protocol.tri.call.ClientCall;
 import org.apache.dubbo.rpc.protocol.tri.observer.ClientCallToObserverAdapter;
 
 /**
- * The observer that a consumer sends a stream's requests to. Dubbo opens a stream with its first request, so one that
- * is closed without any never hears from the provider, and has to end its entry here. Applications cast the observer,
- * hence the subclass.
+ * Sees the requests that a consumer sends to a stream. Dubbo opens a stream with its first request, so one that is
+ * closed without any never hears from the provider, and has to end its entry here.
  */
-final class ConsumerRequests extends ClientCallToObserverAdapter<Object> {
+final class ConsumerRequests implements ClientCall {
 
-    private final ClientCallToObserverAdapter<Object> call;
+    /** Dubbo 3.3.7 gave it a second parameter. */
+    private static final Constructor<?> NEW_OBSERVER =
+            ClientCallToObserverAdapter.class.getConstructors()[0];
+
+    private final ClientCallToObserverAdapter<Object> stream;
     private final Entry entry;
     private volatile boolean sent;
 
-    ConsumerRequests(ClientCallToObserverAdapter<Object> call, Entry entry) {
-        super(null, true);
-        this.call = call;
+    private ConsumerRequests(ClientCallToObserverAdapter<Object> stream, Entry entry) {
+        this.stream = stream;
         this.entry = entry;
     }
 
-    @Override
-    public void onNext(Object request) {
-        sent = true;
-        call.onNext(request);
+    /** The observer for the application to send to. Applications cast it, so it is of Dubbo's own class. */
+    @SuppressWarnings("unchecked") // Its type of request is erased.
+    static ClientCallToObserverAdapter<Object> before(ClientCallToObserverAdapter<Object> stream, Entry entry) {
+        ClientCall call = new ConsumerRequests(stream, entry);
+        try {
+            return (ClientCallToObserverAdapter<Object>)
+                    (NEW_OBSERVER.getParameterCount() == 1
+                            ? NEW_OBSERVER.newInstance(call)
+                            : NEW_OBSERVER.newInstance(call, true));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("The constructor is public, and only sets fields", e);
+        }
     }
 
     @Override
-    public void onCompleted() {
+    public void sendMessage(Object request) {
+        sent = true;
+        stream.onNext(request);
+    }
+
+    @Override
+    public void halfClose() {
         if (!sent) {
             entry.end(Outcome.IGNORED);
         }
-        call.onCompleted();
+        stream.onCompleted();
     }
 
     @Override
-    public void onError(Throwable error) {
+    public void cancelByLocal(Throwable cause) {
         entry.end(Outcome.IGNORED);
-        call.onError(error);
+        stream.cancel(cause);
     }
 
     @Override
-    public void cancel(Throwable cause) {
-        entry.end(Outcome.IGNORED);
-        call.cancel(cause);
-    }
-
-    @Override
-    public boolean isAutoRequestEnabled() {
-        return call.isAutoRequestEnabled();
-    }
-
-    @Override
-    public void setCompression(String compression) {
-        call.setCompression(compression);
+    public void start(RequestMetadata metadata, Listener listener) {
+        throw new IllegalStateException("Dubbo starts the call behind this one");
     }
 
     @Override
     public boolean isReady() {
-        return call.isReady();
-    }
-
-    @Override
-    public void setOnReadyHandler(Runnable handler) {
-        call.setOnReadyHandler(handler);
-    }
-
-    @Override
-    public Runnable getOnReadyHandler() {
-        return call.getOnReadyHandler();
+        return stream.isReady();
     }
 
     @Override
     public void request(int count) {
-        call.request(count);
+        stream.request(count);
     }
 
     @Override
-    public void disableAutoFlowControl() {
-        call.disableAutoFlowControl();
+    public boolean isAutoRequest() {
+        return stream.isAutoRequestEnabled();
+    }
+
+    /** An observer can only turn this off. */
+    @Override
+    public void setAutoRequest(boolean enabled) {
+        stream.disableAutoFlowControl();
     }
 
     @Override
-    public void disableAutoRequestWithInitial(int count) {
-        call.disableAutoRequestWithInitial(count);
+    public void setAutoRequestWithInitial(int count) {
+        stream.disableAutoRequestWithInitial(count);
+    }
+
+    @Override
+    public void setCompression(String compression) {
+        stream.setCompression(compression);
     }
 }

@@ -21,7 +21,7 @@ public final class DubboResources {
         this.consumed = new ResourceNames(EntryType.OUT, settings);
     }
 
-    /** Those of this moment. A generic service has no methods until they are called. */
+    /** Those of this moment. A generic service has methods only if its interface is on the class path. */
     public Set<String> names() {
         ModuleServiceRepository services = module.getServiceRepository();
         Set<String> names = new HashSet<>();

@@ -4,11 +4,8 @@ import io.sentinel.AsyncEntry;
 import io.sentinel.EntryRequest;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
-import io.sentinel.spi.Outcome;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
-import org.apache.dubbo.common.threadpool.manager.FrameworkExecutorRepository;
 import org.apache.dubbo.rpc.AppResponse;
 import org.apache.dubbo.rpc.AsyncContext;
 import org.apache.dubbo.rpc.AsyncContextImpl;
@@ -51,8 +48,7 @@ abstract class Gate {
         return admitted(entry);
     }
 
-    /** Never waits. A call that has to continues on Dubbo's shared executor, with its {@code RpcContext}. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only end the entry.
+    /** Never waits. A call that has to continues on one of the engine's threads, with its {@code RpcContext}. */
     final AsyncRpcResult passWithoutBlocking(Sentinel engine, EntryRequest request) {
         CompletableFuture<AsyncEntry> admission = engine.admit(request);
         if (admission.isDone()) {
@@ -60,19 +56,14 @@ abstract class Gate {
         }
         deferring();
         AsyncContext context = new AsyncContextImpl();
-        CompletableFuture<AppResponse> response = admission
-                .handleAsync((entry, refusal) -> resume(admission, context), sharedExecutor())
-                .thenCompose(Function.identity());
-        // An executor that has shut down runs nothing. In any other case the entry has ended by now.
-        response.whenComplete((answer, error) -> {
-            if (error != null) {
-                admission.thenAccept(entry -> entry.end(Outcome.IGNORED));
-            }
-        });
+        CompletableFuture<AppResponse> response =
+                admission.handle((entry, refusal) -> resume(admission, context)).thenCompose(Function.identity());
         return new AsyncRpcResult(response, invocation);
     }
 
+    /** A wait can end so soon that this runs on the asking thread, which must then get its own context back. */
     private CompletableFuture<AppResponse> resume(CompletableFuture<AsyncEntry> admission, AsyncContext context) {
+        AsyncContext own = new AsyncContextImpl();
         context.signalContextSwitch();
         try {
             AsyncRpcResult result = decided(admission);
@@ -80,6 +71,7 @@ abstract class Gate {
             return result.getResponseFuture();
         } finally {
             context.resetContext();
+            own.signalContextSwitch();
         }
     }
 
@@ -88,14 +80,6 @@ abstract class Gate {
                 ? refused((BlockException)
                         admission.handle((entry, refusal) -> refusal).join())
                 : admitted(admission.join());
-    }
-
-    private Executor sharedExecutor() {
-        return invoker.getUrl()
-                .getOrDefaultFrameworkModel()
-                .getBeanFactory()
-                .getBean(FrameworkExecutorRepository.class)
-                .getSharedExecutor();
     }
 
     /** The fallback's answer, or else a result that holds the refusal. */

@@ -1,19 +1,12 @@
 package io.sentinel.dubbo;
 
 import io.netty.channel.Channel;
-import io.sentinel.Context;
 import io.sentinel.Entry;
-import io.sentinel.Scope;
 import io.sentinel.spi.Outcome;
-import java.lang.System.Logger.Level;
-import java.lang.reflect.Field;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.apache.dubbo.common.stream.StreamObserver;
 import org.apache.dubbo.common.utils.ClassUtils;
-import org.apache.dubbo.remoting.http12.HttpChannel;
-import org.apache.dubbo.remoting.http12.ServerHttpChannelObserver;
-import org.apache.dubbo.remoting.http12.h2.Http2ChannelDelegate;
-import org.apache.dubbo.remoting.http12.netty4.h2.NettyH2StreamChannel;
 import org.apache.dubbo.rpc.AppResponse;
 import org.apache.dubbo.rpc.Invocation;
 import org.jspecify.annotations.Nullable;
@@ -21,52 +14,29 @@ import org.jspecify.annotations.Nullable;
 /** The provider's end of a Triple stream. The method gets Dubbo's own observer, which applications cast. */
 final class ProviderStream {
 
-    /** Dubbo tells nobody that a stream's connection was lost, and an entry that missed it would never end. */
-    private static final class NettyChannel {
+    /** Made at the first stream, so that an application with none needs nothing of Triple. */
+    private static final class Hook {
 
-        static final @Nullable Field FIELD = find();
-
-        private static @Nullable Field find() {
-            try {
-                Field field = NettyH2StreamChannel.class.getDeclaredField("http2StreamChannel");
-                field.setAccessible(true);
-                return field;
-            } catch (NoSuchFieldException | RuntimeException e) {
-                System.getLogger("io.sentinel")
-                        .log(Level.WARNING, "With this Dubbo, a stream's entry ends when its method returns: " + e);
-                return null;
-            }
-        }
-
-        static @Nullable Channel of(HttpChannel channel) {
-            if (channel instanceof Http2ChannelDelegate delegate) {
-                return of(delegate.getH2StreamChannel());
-            }
-            try {
-                return FIELD != null && channel instanceof NettyH2StreamChannel ? (Channel) FIELD.get(channel) : null;
-            } catch (IllegalAccessException e) {
-                throw new LinkageError("The field was made accessible", e);
-            }
-        }
+        static final StreamEnd END = ClassUtils.isPresent(
+                        "org.apache.dubbo.remoting.http12.ServerHttpChannelObserver",
+                        StreamObserver.class.getClassLoader())
+                ? new Dubbo33StreamEnd()
+                : new Dubbo32StreamEnd();
     }
 
-    /** Dubbo activates the filter in any release, and one before 3.3 must not fail for want of this type. */
-    private static final boolean HAS_OBSERVER = ClassUtils.isPresent(
-            "org.apache.dubbo.remoting.http12.ServerHttpChannelObserver", StreamObserver.class.getClassLoader());
+    private final StreamObserver<?> responses;
 
-    private final ServerHttpChannelObserver<?> responses;
-
-    private ProviderStream(ServerHttpChannelObserver<?> responses) {
+    private ProviderStream(StreamObserver<?> responses) {
         this.responses = responses;
     }
 
     /** Null unless the call is a stream. */
     static @Nullable ProviderStream of(Invocation invocation) {
         Object[] arguments = invocation.getArguments();
-        return HAS_OBSERVER
-                        && arguments != null
+        return arguments != null
                         && arguments.length > 0
-                        && arguments[arguments.length - 1] instanceof ServerHttpChannelObserver<?> responses
+                        && arguments[arguments.length - 1] instanceof StreamObserver<?> responses
+                        && Hook.END.knows(responses)
                 ? new ProviderStream(responses)
                 : null;
     }
@@ -77,31 +47,37 @@ final class ProviderStream {
      */
     @SuppressWarnings("FutureReturnValueIgnored") // It is the future that was listened to.
     boolean follow(Entry entry, Consumer<@Nullable Throwable> ended) {
-        Channel channel = NettyChannel.of(responses.getHttpChannel());
-        if (channel == null) {
+        try {
+            Channel channel = Hook.END.listen(responses, ended);
+            if (channel != null) {
+                channel.closeFuture().addListener(closed -> entry.end(Outcome.IGNORED));
+            }
+            return channel != null;
+        } catch (IllegalAccessException | RejectedExecutionException unreachableOrShuttingDown) {
             return false;
         }
-        responses.addTrailersCustomizer((trailers, error) -> ended.accept(error));
-        channel.closeFuture().addListener(closed -> entry.end(Outcome.IGNORED));
-        return true;
+    }
+
+    void close(RuntimeException refusal) {
+        responses.onError(refusal);
     }
 
     /** Closes the stream. Dubbo delivers the requests that are on their way all the same, so they need a taker. */
     void refuse(RuntimeException refusal, AppResponse response) {
-        responses.onError(refusal);
+        close(refusal);
         response.setException(null);
-        response.setValue(new Requests(null, Context.none()));
+        response.setValue(new Requests(null, Runnable::run));
     }
 
-    /** Makes the observer of requests, if the method returned one, run in the call's context. */
+    /** Has {@code runner} run each event for the observer of requests, if the method returned one. */
     @SuppressWarnings("unchecked") // Dubbo passes it what it has decoded for it.
-    static void receiveWithin(Context context, AppResponse response) {
+    static void receiveThrough(Consumer<Runnable> runner, AppResponse response) {
         if (response.getValue() instanceof StreamObserver<?> requests) {
-            response.setValue(new Requests((StreamObserver<Object>) requests, context));
+            response.setValue(new Requests((StreamObserver<Object>) requests, runner));
         }
     }
 
-    private record Requests(@Nullable StreamObserver<Object> receiver, Context context)
+    private record Requests(@Nullable StreamObserver<Object> receiver, Consumer<Runnable> runner)
             implements StreamObserver<Object> {
 
         @Override
@@ -120,10 +96,9 @@ final class ProviderStream {
         }
 
         private void deliver(Consumer<StreamObserver<Object>> event) {
-            if (receiver != null) {
-                try (Scope scope = context.open()) {
-                    event.accept(receiver);
-                }
+            StreamObserver<Object> to = receiver;
+            if (to != null) {
+                runner.accept(() -> event.accept(to));
             }
         }
     }

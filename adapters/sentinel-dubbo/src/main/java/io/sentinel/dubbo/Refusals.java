@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.dubbo.remoting.http12.exception.HttpStatusException;
 import org.apache.dubbo.rpc.Invocation;
 import org.apache.dubbo.rpc.RpcContext;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +22,15 @@ final class Refusals {
 
     private static final String ASKS_FOR_RETRY_TIME = "sentinel-retry-after";
     private static final String RETRY_AFTER = "; retry-after-ms=";
+    private static final String TRIPLE_HANDLER = "tri.handler.type";
     private static final int CAUSES_SEARCHED = 10;
 
     /** Triple puts its status in front, and a generic call the exception's class. */
     private static final Pattern MESSAGE = Pattern.compile("(?:UNKNOWN : )?(?:java\\.lang\\.\\w+: )?"
             + BlockException.BLOCK_EXCEPTION_FLAG + ": (\\w*)(?:" + RETRY_AFTER + "(\\d{1,12}))?");
+
+    /** What Triple makes of a typed refusal that a provider passes to a stream's {@code onError}. */
+    private static final Pattern TYPED_IN_A_STREAM = Pattern.compile("UNKNOWN : Blocked by Sentinel: (\\S+) rule on ");
 
     private static final Map<String, Kind> KINDS = Map.of(
             "FlowException", Kind.FLOW,
@@ -71,8 +76,25 @@ final class Refusals {
                 && String.valueOf(error.getMessage()).startsWith(BlockException.BLOCK_EXCEPTION_FLAG);
     }
 
-    static RuntimeException unchecked(Throwable checked) {
-        return withoutStackTrace(new RuntimeException(checked.getMessage()));
+    /** The exception that the caller of this invocation gets. */
+    static RuntimeException unchecked(Throwable checked, Invocation invocation) {
+        Object handler = invocation.get(TRIPLE_HANDLER);
+        return withoutStackTrace(
+                handler == null || handler.equals("grpc")
+                        ? new RuntimeException(checked.getMessage())
+                        : PlainHttp.tooManyRequests(checked));
+    }
+
+    /** A class of its own, as Dubbo 3.2 has neither plain HTTP over Triple nor this exception. */
+    private static final class PlainHttp {
+
+        static RuntimeException tooManyRequests(Throwable checked) {
+            return new HttpStatusException(429, checked.getMessage());
+        }
+    }
+
+    static RuntimeException plain(BlockException refusal) {
+        return withoutStackTrace(refusal.toRuntimeException());
     }
 
     private static <T extends Throwable> T withoutStackTrace(T error) {
@@ -83,12 +105,32 @@ final class Refusals {
     /** The provider's refusal of a call to {@code resource}, if that is what the consumer's exception stands for. */
     static @Nullable BlockException received(@Nullable Throwable error, String resource) {
         Throwable cause = error instanceof RuntimeException || isChecked(error) ? error : null;
-        for (int depth = 0; cause != null && depth < CAUSES_SEARCHED; depth++, cause = cause.getCause()) {
-            Matcher message = MESSAGE.matcher(String.valueOf(cause.getMessage()));
-            if (message.lookingAt()) {
-                long millis = message.group(2) == null ? 0 : Long.parseLong(message.group(2));
-                return BlockException.remote(
-                        KINDS.getOrDefault(message.group(1), Kind.CUSTOM), resource, Duration.ofMillis(millis));
+        try {
+            for (int depth = 0; cause != null && depth < CAUSES_SEARCHED; depth++, cause = cause.getCause()) {
+                BlockException refusal = parse(String.valueOf(cause.getMessage()), resource);
+                if (refusal != null) {
+                    return refusal;
+                }
+            }
+        } catch (Throwable unreadable) {
+            // A refusal can always tell its message.
+        }
+        return null;
+    }
+
+    private static @Nullable BlockException parse(String text, String resource) {
+        Matcher message = MESSAGE.matcher(text);
+        if (message.lookingAt()) {
+            long millis = message.group(2) == null ? 0 : Long.parseLong(message.group(2));
+            return BlockException.remote(
+                    KINDS.getOrDefault(message.group(1), Kind.CUSTOM), resource, Duration.ofMillis(millis));
+        }
+        Matcher typed = TYPED_IN_A_STREAM.matcher(text);
+        if (typed.lookingAt()) {
+            for (Kind kind : Kind.values()) {
+                if (kind.key().equals(typed.group(1))) {
+                    return BlockException.remote(kind, resource, Duration.ZERO);
+                }
             }
         }
         return null;

@@ -4,13 +4,17 @@ import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.JvmSettings;
 import io.sentinel.ResourceTypeConstants;
+import io.sentinel.Sentinel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.dubbo.common.URL;
 import org.apache.dubbo.common.constants.CommonConstants;
+import org.apache.dubbo.common.utils.ClassUtils;
 import org.apache.dubbo.common.utils.ReflectUtils;
 import org.apache.dubbo.rpc.Invocation;
 import org.apache.dubbo.rpc.Invoker;
@@ -18,6 +22,7 @@ import org.apache.dubbo.rpc.model.MethodDescriptor;
 import org.apache.dubbo.rpc.model.ServiceDescriptor;
 import org.apache.dubbo.rpc.model.ServiceMetadata;
 import org.apache.dubbo.rpc.model.ServiceModel;
+import org.apache.dubbo.rpc.model.StubServiceDescriptor;
 import org.apache.dubbo.rpc.service.GenericService;
 import org.apache.dubbo.rpc.support.RpcUtils;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +43,8 @@ final class ResourceNames {
     private final EntryType type;
     private final String prefix;
     private final boolean withGroupAndVersion;
+    private final Map<String, DeclaredMethods> stubs = new ConcurrentHashMap<>();
+    private final Map<String, DeclaredMethods> behindGeneric = new ConcurrentHashMap<>();
 
     ResourceNames(EntryType type, JvmSettings settings) {
         String side = type == EntryType.IN ? "provider" : "consumer";
@@ -52,38 +59,72 @@ final class ResourceNames {
         return settings.get(key).map(Boolean::parseBoolean).orElse(false);
     }
 
-    /** Null for a call that is not guarded. */
+    /**
+     * Null for a call that is not guarded. Callers choose the method of a generic call, and Dubbo lets calls of unknown
+     * methods reach a provider's filters. Such a call enters only its interface, unless a rule mentions the method.
+     */
     @Nullable
-    Target of(Invoker<?> invoker, Invocation invocation) {
+    Target of(Invoker<?> invoker, Invocation invocation, Sentinel engine) {
         URL url = invoker.getUrl();
-        String service = GenericService.class.isAssignableFrom(invoker.getInterface())
+        String service = isGeneric(invoker.getInterface())
                 ? url.getServiceInterface()
                 : invoker.getInterface().getName();
         if (DUBBOS_OWN.contains(service) || CommonConstants.$ECHO.equals(invocation.getMethodName())) {
             return null;
         }
         String name = name(service, url.getVersion(), url.getGroup());
-        return new Target(type, name, name + ":" + signature(invocation));
+        DeclaredMethods methods = methodsOf(service, invoker.getInterface(), url.getServiceModel());
+        String called = signature(invocation);
+        String declared = isGeneric(invocation) && invocation.getArguments()[1] == null
+                ? methods.findByName(RpcUtils.getMethodName(invocation).trim())
+                : methods.find(called);
+        if (declared == null && !isGeneric(invocation)) {
+            declared = described(url.getServiceModel(), invocation);
+        }
+        String method = name + ":" + (declared != null ? declared : called);
+        return new Target(type, name, declared != null || engine.rules().mention(method) ? method : null);
+    }
+
+    private DeclaredMethods methodsOf(String service, Class<?> javaInterface, @Nullable ServiceModel model) {
+        if (model != null && model.getServiceModel() instanceof StubServiceDescriptor stub) {
+            return stubs.computeIfAbsent(service, unused -> DeclaredMethods.ofStub(stub));
+        }
+        return isGeneric(javaInterface)
+                ? behindGeneric.computeIfAbsent(service, ResourceNames::load)
+                : DeclaredMethods.of(javaInterface);
+    }
+
+    /** Dubbo adds the methods that only an implementation has, if they are mapped to HTTP. */
+    private static @Nullable String described(@Nullable ServiceModel model, Invocation invocation) {
+        ServiceDescriptor service = model == null ? null : model.getServiceModel();
+        MethodDescriptor method =
+                service == null ? null : service.getMethod(invocation.getMethodName(), invocation.getParameterTypes());
+        return method == null ? null : DeclaredMethods.signature(method.getMethodName(), method.getParameterClasses());
+    }
+
+    private static DeclaredMethods load(String service) {
+        try {
+            return DeclaredMethods.of(ClassUtils.forName(service));
+        } catch (ClassNotFoundException | LinkageError absent) {
+            return DeclaredMethods.NONE;
+        }
+    }
+
+    private static boolean isGeneric(Class<?> javaInterface) {
+        return GenericService.class.isAssignableFrom(javaInterface);
     }
 
     /** The resources that calls of a service would enter. */
     List<String> of(ServiceModel model) {
         ServiceMetadata metadata = model.getServiceMetadata();
-        ServiceDescriptor descriptor = model.getServiceModel();
-        boolean generic = GenericService.class.isAssignableFrom(descriptor.getServiceInterfaceClass());
-        String service = generic
-                ? metadata.getServiceInterfaceName()
-                : descriptor.getServiceInterfaceClass().getName();
+        Class<?> javaInterface = model.getServiceModel().getServiceInterfaceClass();
+        String service = isGeneric(javaInterface) ? metadata.getServiceInterfaceName() : javaInterface.getName();
         if (DUBBOS_OWN.contains(service)) {
             return List.of();
         }
         String name = name(service, metadata.getVersion(), metadata.getGroup());
         List<String> names = new ArrayList<>(List.of(name));
-        if (!generic) {
-            for (MethodDescriptor method : descriptor.getAllMethods()) {
-                names.add(name + ":" + signature(method.getMethodName(), method.getParameterClasses()));
-            }
-        }
+        methodsOf(service, javaInterface, model).all().forEach(method -> names.add(name + ":" + method));
         return names;
     }
 
@@ -93,18 +134,10 @@ final class ResourceNames {
                 : prefix + service;
     }
 
-    private static String signature(String method, Class<?>[] parameters) {
-        StringJoiner signature = new StringJoiner(",", method + "(", ")");
-        for (Class<?> parameter : parameters) {
-            signature.add(parameter.getName());
-        }
-        return signature.toString();
-    }
-
     private static String signature(Invocation invocation) {
         String method = RpcUtils.getMethodName(invocation).trim();
         if (!isGeneric(invocation)) {
-            return signature(method, invocation.getParameterTypes());
+            return DeclaredMethods.signature(method, invocation.getParameterTypes());
         }
         StringJoiner signature = new StringJoiner(",", method + "(", ")");
         if (invocation.getArguments()[1] instanceof String[] parameters) {
@@ -117,6 +150,7 @@ final class ResourceNames {
 
     private static boolean isGeneric(Invocation invocation) {
         return (CommonConstants.$INVOKE.equals(invocation.getMethodName()) || RpcUtils.isGenericAsync(invocation))
+                && invocation.getArguments() != null
                 && invocation.getArguments().length == 3;
     }
 
@@ -125,10 +159,14 @@ final class ResourceNames {
         return type.endsWith("[]") ? ReflectUtils.name2desc(type).replace('/', '.') : type;
     }
 
-    record Target(EntryType type, String service, String method) {
+    record Target(EntryType type, String service, @Nullable String method) {
 
         EntryRequest request(Invocation invocation) {
-            return of(service).and(of(method).args(RpcUtils.getArguments(invocation)));
+            return method == null ? of(service) : of(service).and(of(method).args(RpcUtils.getArguments(invocation)));
+        }
+
+        String innermost() {
+            return method == null ? service : method;
         }
 
         private EntryRequest of(String resource) {

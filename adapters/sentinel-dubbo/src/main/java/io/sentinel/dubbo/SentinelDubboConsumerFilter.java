@@ -4,12 +4,13 @@ import io.sentinel.AsyncEntry;
 import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.JvmSettings;
+import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.dubbo.common.constants.CommonConstants;
 import org.apache.dubbo.common.extension.Activate;
-import org.apache.dubbo.common.utils.ClassUtils;
+import org.apache.dubbo.common.stream.StreamObserver;
 import org.apache.dubbo.rpc.AppResponse;
 import org.apache.dubbo.rpc.AsyncRpcResult;
 import org.apache.dubbo.rpc.Invocation;
@@ -18,6 +19,7 @@ import org.apache.dubbo.rpc.Invoker;
 import org.apache.dubbo.rpc.Result;
 import org.apache.dubbo.rpc.RpcInvocation;
 import org.apache.dubbo.rpc.cluster.filter.ClusterFilter;
+import org.apache.dubbo.rpc.model.DubboStub;
 import org.apache.dubbo.rpc.model.ModuleModel;
 import org.apache.dubbo.rpc.support.RpcUtils;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +33,6 @@ import org.jspecify.annotations.Nullable;
 @Activate(group = CommonConstants.CONSUMER, order = 20_000)
 public final class SentinelDubboConsumerFilter implements ClusterFilter {
 
-    /** {@link ConsumerStream} does not link before Dubbo 3.3.7, which added this type. */
-    private static final boolean FOLLOWS_STREAMS = ClassUtils.isPresent(
-            "org.apache.dubbo.common.stream.ClientResponseObserver", Invoker.class.getClassLoader());
-
     private final DubboAdapterConfig config;
     private final Verdicts verdicts;
     private final ResourceNames names = new ResourceNames(EntryType.OUT, JvmSettings.load());
@@ -46,24 +44,27 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
 
     @Override
     public Result invoke(Invoker<?> invoker, Invocation invocation) {
-        ResourceNames.Target target = config.enabled() ? names.of(invoker, invocation) : null;
-        if (target == null) {
+        Sentinel engine = config.enabled() ? config.engine() : null;
+        ResourceNames.Target target = engine == null ? null : names.of(invoker, invocation, engine);
+        if (engine == null || target == null) {
             return invoker.invoke(invocation);
         }
         Refusals.askForRetryTime(invocation);
         EntryRequest request = target.request(invocation);
-        Call call = new Call(invoker, invocation, target.method());
+        Call call = new Call(invoker, invocation, engine, target.innermost());
         return call.mode() == InvokeMode.SYNC && !RpcUtils.isOneway(invoker.getUrl(), invocation)
-                ? call.passBlocking(config.engine(), request)
-                : call.passWithoutBlocking(config.engine(), request);
+                ? call.passBlocking(engine, request)
+                : call.passWithoutBlocking(engine, request);
     }
 
     private final class Call extends Gate {
 
+        private final Sentinel engine;
         private final String resource;
 
-        Call(Invoker<?> invoker, Invocation invocation, String resource) {
+        Call(Invoker<?> invoker, Invocation invocation, Sentinel engine, String resource) {
             super(invoker, invocation);
+            this.engine = engine;
             this.resource = resource;
         }
 
@@ -90,11 +91,11 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed into the result.
         AsyncRpcResult admitted(AsyncEntry entry) {
-            entry.getAsyncContext().propagate(invocation::setAttachment);
-            ConsumerStream stream =
-                    FOLLOWS_STREAMS ? ConsumerStream.of(invocation, entry, error -> end(entry, null, error)) : null;
+            ConsumerStream stream = streamOf(entry);
             AsyncRpcResult result;
             try {
+                entry.getAsyncContext().propagate(invocation::setAttachment);
+                SelfCalls.depart(engine, entry, invoker.getUrl(), invocation);
                 result = asAsync(stream == null ? invoker.invoke(invocation) : stream.open(invoker, invocation));
             } catch (Throwable thrown) {
                 if (end(entry, null, thrown) instanceof BlockException refusal) {
@@ -105,9 +106,10 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
             CompletableFuture<AppResponse> reply = result.getResponseFuture();
             result.setResponseFuture(reply.handle((response, thrown) -> {
                         Throwable error = Verdicts.errorOf(response, thrown);
-                        if (error == null && stream != null) {
-                            stream.opened(response);
-                        } else if (end(entry, error == null ? response.getValue() : null, error)
+                        if (error == null && stream != null && stream.opened(response)) {
+                            return reply;
+                        }
+                        if (end(entry, error == null ? response.getValue() : null, error)
                                 instanceof BlockException refusal) {
                             return answer(config.consumerFallback(), refusal).getResponseFuture();
                         }
@@ -115,6 +117,18 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
                     })
                     .thenCompose(Function.identity()));
             return result;
+        }
+
+        /** Null unless the call is a stream. A stub that was generated from a {@code .proto} declares no observer. */
+        private @Nullable ConsumerStream streamOf(AsyncEntry entry) {
+            Object[] arguments = invocation.getArguments();
+            int last = arguments == null ? -1 : arguments.length - 1;
+            return last >= 0
+                            && arguments[last] instanceof StreamObserver<?> caller
+                            && (DubboStub.class.isAssignableFrom(invoker.getInterface())
+                                    || invocation.getParameterTypes()[last] == StreamObserver.class)
+                    ? ConsumerStream.of(caller, entry, error -> end(entry, null, error))
+                    : null;
         }
 
         /** Returns the error as the caller should see it, which for a provider's refusal is the typed one. */

@@ -7,6 +7,7 @@ import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.JvmSettings;
 import io.sentinel.Scope;
+import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.spi.CallbackFaults;
@@ -16,6 +17,7 @@ import org.apache.dubbo.common.extension.Activate;
 import org.apache.dubbo.common.utils.StringUtils;
 import org.apache.dubbo.rpc.AppResponse;
 import org.apache.dubbo.rpc.AsyncRpcResult;
+import org.apache.dubbo.rpc.Constants;
 import org.apache.dubbo.rpc.Filter;
 import org.apache.dubbo.rpc.Invocation;
 import org.apache.dubbo.rpc.Invoker;
@@ -47,20 +49,22 @@ public final class SentinelDubboProviderFilter implements Filter {
     @Override
     public Result invoke(Invoker<?> invoker, Invocation invocation) {
         Refusals.keepQuestionHere();
-        ResourceNames.Target target = config.enabled() ? names.of(invoker, invocation) : null;
-        if (target == null) {
+        Sentinel engine = config.enabled() ? config.engine() : null;
+        ResourceNames.Target target = engine == null ? null : names.of(invoker, invocation, engine);
+        if (engine == null || target == null) {
             return invoker.invoke(invocation);
         }
         EntryRequest request = target.request(invocation)
                 .parts((part, name) -> part == GatewayParamFlowItem.Part.HEADER ? attachment(invocation, name) : null);
+        SelfCalls.arrive(invocation, request);
         Context outer = Context.current();
         if (outer == null || outer.equals(Context.none())) {
-            request.context(Context.of(target.method(), origin(invoker, invocation)));
+            request.context(Context.of(target.innermost(), origin(invoker, invocation)));
         }
-        Gate call = new Call(invoker, invocation, target.method());
+        Gate call = new Call(invoker, invocation, target.innermost());
         return Thread.currentThread() instanceof FastThreadLocalThread
-                ? call.passWithoutBlocking(config.engine(), request)
-                : call.passBlocking(config.engine(), request);
+                ? call.passWithoutBlocking(engine, request)
+                : call.passBlocking(engine, request);
     }
 
     /** Triple carries attachments as headers, whose names may arrive in lower case. */
@@ -114,10 +118,24 @@ public final class SentinelDubboProviderFilter implements Filter {
                     end(entry, error == null && stream == null ? response.getValue() : null, error);
                 }
                 if (error == null && stream != null) {
-                    ProviderStream.receiveWithin(entry.getAsyncContext(), response);
+                    ProviderStream.receiveThrough(event -> receive(stream, entry, event), response);
                 }
             }));
             return forTheWire(result);
+        }
+
+        /** Runs an event of a stream in the call's context. Dubbo 3.2 leaves the stream open after an {@link Error}. */
+        private void receive(ProviderStream open, AsyncEntry entry, Runnable event) {
+            try (Scope scope = entry.getAsyncContext().open()) {
+                event.run();
+            } catch (Throwable thrown) {
+                end(entry, null, thrown);
+                BlockException refusal = Refusals.within(thrown);
+                if (refusal == null) {
+                    throw thrown;
+                }
+                open.close(Refusals.unchecked(Refusals.checked(refusal, invocation), invocation));
+            }
         }
 
         private void end(AsyncEntry entry, @Nullable Object value, @Nullable Throwable error) {
@@ -126,7 +144,13 @@ public final class SentinelDubboProviderFilter implements Filter {
 
         @Override
         AsyncRpcResult refused(BlockException refusal) {
-            return forTheWire(answer(config.providerFallback(), refusal));
+            AsyncRpcResult answer = answer(config.providerFallback(), refusal);
+            answer.setResponseFuture(answer.getResponseFuture().thenApply(response -> {
+                // Dubbo finds the caller's serialization through this, and a fallback's own response lacks it.
+                response.setAttribute(Constants.INVOCATION_KEY, invocation);
+                return response;
+            }));
+            return forTheWire(answer);
         }
 
         /** The context filter looks for the method's response attachments on the thread that the call has left. */
@@ -146,16 +170,30 @@ public final class SentinelDubboProviderFilter implements Filter {
         }
 
         private AppResponse forTheWire(AppResponse response) {
-            BlockException refusal = Refusals.within(response.getException());
+            Throwable error = response.getException();
+            BlockException refusal = Refusals.within(error);
+            BlockException nested = refusal == null && isRemote() ? NestedRefusals.in(error) : null;
+            if (nested != null) {
+                Throwable sendable = NestedRefusals.replacedIn(error);
+                if (sendable != null) {
+                    response.setException(sendable);
+                    return response;
+                }
+                refusal = nested;
+            }
             if (refusal != null) {
                 Exception checked = Refusals.checked(refusal, invocation);
                 if (stream == null) {
                     response.setException(checked);
                 } else {
-                    stream.refuse(Refusals.unchecked(checked), response);
+                    stream.refuse(Refusals.unchecked(checked, invocation), response);
                 }
             }
             return response;
+        }
+
+        private boolean isRemote() {
+            return !"injvm".equals(invoker.getUrl().getProtocol());
         }
     }
 }

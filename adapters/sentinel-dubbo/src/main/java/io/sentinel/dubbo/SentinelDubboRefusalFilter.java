@@ -23,7 +23,7 @@ public final class SentinelDubboRefusalFilter implements Filter, BaseFilter.List
     @Override
     public void onResponse(Result response, Invoker<?> invoker, Invocation invocation) {
         if (Refusals.isChecked(response.getException())) {
-            response.setException(Refusals.unchecked(response.getException()));
+            response.setException(Refusals.unchecked(response.getException(), invocation));
         }
     }
 

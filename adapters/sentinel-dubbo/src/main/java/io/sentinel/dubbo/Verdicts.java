@@ -30,7 +30,12 @@ final class Verdicts {
     /** Never throws, and always ends the entry. */
     void end(Entry entry, DubboResult result) {
         Throwable error = result.error();
-        Outcome outcome = Outcome.of(error) == Outcome.IGNORED || isInterrupt(error) ? Outcome.IGNORED : ask(result);
+        Outcome outcome = Outcome.FAILURE;
+        try {
+            outcome = Outcome.of(error) == Outcome.IGNORED || isInterrupt(error) ? Outcome.IGNORED : ask(result);
+        } catch (Throwable unreadable) {
+            // An exception that cannot tell its cause is a failure all the same.
+        }
         if (outcome == Outcome.FAILURE) {
             entry.setError(error);
         }

@@ -31,5 +31,9 @@ public interface Inventory {
 
     final class OutOfStock extends Exception {
         private static final long serialVersionUID = 1L;
+
+        public OutOfStock(String message, Throwable cause) {
+            super(message, cause);
+        }
     }
 }

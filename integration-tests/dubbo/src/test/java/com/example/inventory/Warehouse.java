@@ -3,10 +3,13 @@ package com.example.inventory;
 import com.google.protobuf.StringValue;
 import io.sentinel.Context;
 import io.sentinel.Sentinel;
+import io.sentinel.block.BlockException;
 import io.sentinel.it.contract.Backend;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.dubbo.common.stream.StreamObserver;
 import org.apache.dubbo.rpc.AsyncContext;
@@ -21,8 +24,14 @@ public class Warehouse implements Inventory {
 
     @Override
     public String find(String sku) {
-        return switch (sku) {
+        return switch (String.valueOf(sku)) {
             case "broken" -> throw new IllegalStateException("The shelf fell over");
+            case "missing class" -> {
+                // Dubbo 3.2 lets it end the thread, which would fail whichever test is waiting by then.
+                Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {});
+                throw new NoClassDefFoundError("com/example/Missing");
+            }
+            case "attachments" -> attachments();
             case "database" -> Sentinel.current().call("database", () -> "row");
             case "context" -> describe(Context.current());
             case "thread" -> Thread.currentThread().getName();
@@ -33,6 +42,13 @@ public class Warehouse implements Inventory {
             }
             default -> "found " + sku;
         };
+    }
+
+    /** Without the number that Dubbo gives to a call, or the size that its other attachments change. */
+    private static String attachments() {
+        Map<String, Object> all = new TreeMap<>(RpcContext.getServerAttachment().getObjectAttachments());
+        all.keySet().removeAll(Set.of("id", "input"));
+        return all.toString();
     }
 
     private static String describe(Context context) {
@@ -51,7 +67,24 @@ public class Warehouse implements Inventory {
 
     @Override
     public String reserve(String sku) throws OutOfStock {
-        throw new OutOfStock();
+        try {
+            if (!sku.equals("a")) {
+                find("database");
+            }
+        } catch (BlockException refusal) {
+            OutOfStock unknown = new OutOfStock(
+                    "No stock is known",
+                    switch (sku) {
+                        case "deeper" -> new IllegalStateException("The query failed", refusal);
+                        case "suppressed" -> null;
+                        default -> refusal;
+                    });
+            if (unknown.getCause() == null) {
+                unknown.addSuppressed(refusal);
+            }
+            throw unknown;
+        }
+        throw new OutOfStock("Sold out", null);
     }
 
     @Override
@@ -66,12 +99,15 @@ public class Warehouse implements Inventory {
 
     @Override
     public String work() {
-        try {
-            return backend.work().join();
-        } catch (CompletionException e) {
-            // Dubbo cannot send the wrapper, and would retry the call.
-            throw (IllegalStateException) e.getCause();
+        CompletableFuture<String> work = workLater();
+        Throwable error = work.handle((value, thrown) -> thrown).join();
+        if (error instanceof Error fault) {
+            throw fault;
         }
+        if (error != null) {
+            throw (RuntimeException) error;
+        }
+        return work.join();
     }
 
     @Override
@@ -82,8 +118,9 @@ public class Warehouse implements Inventory {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The context carries the answer.
     public String workInAsyncContext() {
+        CompletableFuture<String> work = workLater();
         AsyncContext context = RpcContext.startAsync();
-        backend.work().whenComplete((value, error) -> context.write(error == null ? value : error));
+        work.whenComplete((value, error) -> context.write(error == null ? value : error));
         return null;
     }
 

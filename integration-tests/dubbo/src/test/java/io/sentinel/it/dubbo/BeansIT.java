@@ -21,7 +21,6 @@ import io.sentinel.rule.SystemRule;
 import io.sentinel.spring.observe.SentinelMonitor;
 import io.sentinel.spring.observe.SentinelReport;
 import java.util.Map;
-import org.apache.dubbo.remoting.http12.netty4.h2.NettyH2StreamChannel;
 import org.apache.dubbo.rpc.AppResponse;
 import org.apache.dubbo.rpc.AsyncRpcResult;
 import org.apache.dubbo.rpc.RpcContext;
@@ -31,6 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.TypeReference;
 import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.beans.BeanUtils;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -43,6 +43,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 class BeansIT {
 
     private static Node node;
+    private static String url;
     private static Inventory inventory;
     private static SentinelReport report;
 
@@ -97,7 +98,8 @@ class BeansIT {
                 start("customised", Customised.class, port, "spring.cloud.sentinel.enabled=true");
         node = Node.of(application);
         report = new SentinelReport(application.getBean(SentinelMonitor.class), rule -> Map.of());
-        inventory = node.refer("dubbo://dubbo.test:" + port, reference -> {});
+        url = "dubbo://dubbo.test:" + port;
+        inventory = node.refer(url, reference -> {});
     }
 
     @BeforeEach
@@ -138,10 +140,13 @@ class BeansIT {
     @Test
     void theJudgeSeesExceptionsAndResultsOnBothSides() {
         assertThatThrownBy(() -> inventory.reserve("a")).isInstanceOf(Inventory.OutOfStock.class);
-        node.assertEnded(SERVICE, 2, 0, 0);
+        node.assertEnded(SERVICE, 1, 0, 0);
 
         assertThat(inventory.findLater("nothing")).succeedsWithin(PATIENCE).isEqualTo("found nothing");
-        node.assertEnded(FIND_LATER, 2, 2, 2);
+        node.assertEnded(FIND_LATER, 1, 1, 1);
+
+        Unguarded.inventoryAt(url).find("nothing");
+        node.assertEnded(FIND, 1, 1, 1);
     }
 
     @Test
@@ -183,6 +188,7 @@ class BeansIT {
         assertThat(hints)
                 .matches(RuntimeHintsPredicates.resource().forResource("META-INF/dubbo/org.apache.dubbo.rpc.Filter"))
                 .matches(RuntimeHintsPredicates.reflection().onType(SentinelDubboConsumerFilter.class))
-                .matches(RuntimeHintsPredicates.reflection().onType(NettyH2StreamChannel.class));
+                .matches(RuntimeHintsPredicates.reflection()
+                        .onType(TypeReference.of("org.apache.dubbo.remoting.http12.netty4.h2.NettyH2StreamChannel")));
     }
 }

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.dubbo.config.ReferenceConfig;
 import org.apache.dubbo.rpc.model.ModuleModel;
+import org.apache.dubbo.rpc.service.Destroyable;
 import org.springframework.context.ApplicationContext;
 
 /** One Dubbo application and its engine, on a clock that only the tests move. */
@@ -47,13 +48,19 @@ record Node(ModuleModel module, Sentinel engine, ManualTimeSource time) {
         return reference.get();
     }
 
+    /** Dubbo would keep trying the reference's port, which another server may get. */
+    static void stopReconnecting(Object reference) {
+        ((Destroyable) reference).$destroy();
+    }
+
     void load(Rule... rules) {
         engine.rules().load(rules);
     }
 
     void startAfresh() {
         load();
-        eventually(() -> assertThat(inFlight(SERVICE)).isZero());
+        engine.extensions().setPriorityHeader(null);
+        eventually(() -> assertThat(engine.statistics().resources().values()).allMatch(each -> each.inFlight() == 0));
         time.advance(Duration.ofSeconds(62));
     }
 

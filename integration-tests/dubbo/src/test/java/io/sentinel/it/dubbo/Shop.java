@@ -1,44 +1,62 @@
 package io.sentinel.it.dubbo;
 
+import com.example.inventory.DubboShelfTriple;
 import com.example.inventory.Inventory;
+import com.example.inventory.Shelf;
 import com.example.inventory.Warehouse;
 import io.sentinel.it.contract.Ports;
 import io.sentinel.time.ManualTimeSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.dubbo.config.annotation.DubboReference;
 import org.apache.dubbo.config.annotation.DubboService;
+import org.apache.dubbo.config.spring.context.DubboSpringInitCustomizerHolder;
 import org.apache.dubbo.config.spring.context.annotation.EnableDubbo;
+import org.apache.dubbo.rpc.model.FrameworkModel;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 
 /** Two applications on the starter's defaults, which the tests share: {@code orders} calls {@code inventory}. */
 final class Shop {
 
     static final Map<String, Integer> PORTS = Map.of("dubbo", Ports.free(), "tri", Ports.free());
 
-    private static final ConfigurableApplicationContext INVENTORY = start(
-            "inventory",
-            Provider.class,
-            "dubbo.protocols.dubbo.name=dubbo",
-            "dubbo.protocols.dubbo.host=dubbo.test",
-            "dubbo.protocols.dubbo.port=" + PORTS.get("dubbo"),
-            "dubbo.protocols.tri.name=tri",
-            "dubbo.protocols.tri.host=dubbo.test",
-            "dubbo.protocols.tri.port=" + PORTS.get("tri"));
+    private static final ConfigurableApplicationContext INVENTORY = startProvider(
+            "inventory", PORTS, Both.class, "inventory.dubbo=" + url("dubbo"), "inventory.tri=" + url("tri"));
     private static final ConfigurableApplicationContext ORDERS =
             start("orders", Consumer.class, "inventory.dubbo=" + url("dubbo"), "inventory.tri=" + url("tri"));
 
     static final Node PROVIDER = Node.of(INVENTORY);
     static final Node CONSUMER = Node.of(ORDERS);
     static final Warehouse WAREHOUSE = INVENTORY.getBean(Warehouse.class);
+    static final DubboShelfTriple.Service SHELF = INVENTORY.getBean(DubboShelfTriple.Service.class);
 
     private Shop() {}
 
+    static ConfigurableApplicationContext startProvider(
+            String name, Map<String, Integer> ports, Class<?> source, String... properties) {
+        List<String> all = new ArrayList<>(List.of(properties));
+        ports.forEach((protocol, port) -> Stream.of("name=" + protocol, "host=dubbo.test", "port=" + port)
+                .forEach(setting -> all.add("dubbo.protocols." + protocol + "." + setting)));
+        return start(name, source, all.toArray(String[]::new));
+    }
+
+    /**
+     * Each application has a Dubbo of its own, as if it were alone in its JVM. The provider has the default one, as
+     * Triple looks there for the classes that it may send.
+     */
     static ConfigurableApplicationContext start(String name, Class<?> source, String... properties) {
         Node.tolerateTriplesRace();
+        FrameworkModel dubbo = source == Both.class ? FrameworkModel.defaultModel() : new FrameworkModel();
+        DubboSpringInitCustomizerHolder.get()
+                .addCustomizer(
+                        context -> context.setModuleModel(dubbo.newApplication().getDefaultModule()));
         return new SpringApplicationBuilder(Base.class, source)
                 .properties("spring.application.name=" + name)
                 .properties(properties)
@@ -51,8 +69,14 @@ final class Shop {
     }
 
     static Inventory inventory(String protocol) {
-        Consumer orders = ORDERS.getBean(Consumer.class);
-        return protocol.equals("tri") ? orders.overTriple : orders.overDubbo;
+        return ORDERS.getBean(Consumer.class).over(protocol);
+    }
+
+    /** The provider's reference to itself. */
+    static Inventory own(String protocol) {
+        return protocol.equals("injvm")
+                ? INVENTORY.getBean(Both.class).local
+                : INVENTORY.getBean(Consumer.class).over(protocol);
     }
 
     static void startAfresh() {
@@ -75,7 +99,7 @@ final class Shop {
     static class Provider {
 
         @Bean
-        @DubboService(interfaceClass = Inventory.class, scope = "remote")
+        @DubboService(interfaceClass = Inventory.class)
         Warehouse warehouse() {
             return new Warehouse();
         }
@@ -89,5 +113,23 @@ final class Shop {
 
         @DubboReference(url = "${inventory.tri}", scope = "remote")
         Inventory overTriple;
+
+        Inventory over(String protocol) {
+            return protocol.equals("tri") ? overTriple : overDubbo;
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Import({Provider.class, Consumer.class})
+    static class Both {
+
+        @DubboReference
+        Inventory local;
+
+        @Bean
+        @DubboService(interfaceClass = Shelf.class, protocol = "tri")
+        DubboShelfTriple.Service shelf() {
+            return new DubboShelfTriple.Service();
+        }
     }
 }

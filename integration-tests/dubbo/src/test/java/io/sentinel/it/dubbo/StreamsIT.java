@@ -8,6 +8,7 @@ import static io.sentinel.it.dubbo.Shop.PROVIDER;
 import static io.sentinel.it.dubbo.Shop.WAREHOUSE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.example.inventory.Inventory;
 import io.sentinel.block.FlowException;
@@ -18,16 +19,12 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
-import org.apache.dubbo.common.stream.ClientCallStreamObserver;
-import org.apache.dubbo.common.stream.ClientResponseObserver;
 import org.apache.dubbo.common.stream.StreamObserver;
-import org.apache.dubbo.rpc.protocol.tri.CancelableStreamObserver;
 import org.apache.dubbo.rpc.protocol.tri.ClientStreamObserver;
+import org.apache.dubbo.rpc.protocol.tri.observer.ClientCallToObserverAdapter;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -43,28 +40,7 @@ class StreamsIT {
     private static final String CHAT = SERVICE + ":chat(" + OBSERVER + ")";
 
     private final Inventory inventory = Shop.inventory("tri");
-    private final Replies replies = new Replies();
-
-    static class Replies extends CancelableStreamObserver<String> {
-
-        final List<String> received = new CopyOnWriteArrayList<>();
-        final CompletableFuture<Throwable> ended = new CompletableFuture<>();
-
-        @Override
-        public void onNext(String reply) {
-            received.add(reply);
-        }
-
-        @Override
-        public void onError(Throwable error) {
-            ended.complete(error);
-        }
-
-        @Override
-        public void onCompleted() {
-            ended.complete(null);
-        }
-    }
+    private final Replies<String> replies = new Replies<>();
 
     @BeforeEach
     void startAfresh() {
@@ -113,8 +89,9 @@ class StreamsIT {
     @Test
     void aLostConnectionFreesBothSlots() throws Exception {
         InetAddress loopback = InetAddress.getLoopbackAddress();
+        CompletableFuture<Inventory> relayed;
         try (ServerSocket relay = new ServerSocket(0, 1, loopback)) {
-            CompletableFuture<Inventory> relayed = CompletableFuture.supplyAsync(
+            relayed = CompletableFuture.supplyAsync(
                     () -> CONSUMER.refer("tri://dubbo.test:" + relay.getLocalPort(), reference -> {}),
                     task -> new Thread(task).start());
             try (Socket consumer = relay.accept();
@@ -127,6 +104,7 @@ class StreamsIT {
 
         PROVIDER.assertEnded(WATCH, 1, 0, 0);
         CONSUMER.assertEnded(WATCH, 1, 1, 1);
+        Node.stopReconnecting(relayed.join());
     }
 
     private static void pump(Socket from, Socket to) throws IOException {
@@ -156,8 +134,8 @@ class StreamsIT {
 
     @Test
     void aStreamThatIsClosedBeforeItsFirstRequestFreesItsSlot() {
-        inventory.chat(new Replies()).onCompleted();
-        inventory.chat(new Replies()).onError(new CancellationException());
+        inventory.chat(new Replies<>()).onCompleted();
+        inventory.chat(new Replies<>()).onError(new CancellationException());
         inventory.chat(replies);
         replies.cancel(new CancellationException());
 
@@ -166,19 +144,18 @@ class StreamsIT {
 
     @Test
     void theCallerKeepsItsControlOfTheStream() {
-        CompletableFuture<ClientCallStreamObserver<String>> control = new CompletableFuture<>();
-        class Controlling extends Replies implements ClientResponseObserver<String, String> {
+        CompletableFuture<ClientStreamObserver<String>> control = new CompletableFuture<>();
+        Replies<String> controlling = new Replies<>() {
             @Override
-            public void beforeStart(ClientCallStreamObserver<String> requests) {
+            public void beforeStart(ClientCallToObserverAdapter<String> requests) {
                 control.complete(requests);
             }
-        }
-        Replies controlling = new Controlling();
+        };
 
         StreamObserver<String> requests = inventory.chat(controlling);
         requests.onNext("a");
         eventually(() -> assertThat(controlling.received).containsExactly("found a"));
-        assertThat(requests).isInstanceOf(ClientStreamObserver.class).isSameAs(control.join());
+        assertThat(requests).isSameAs(control.join());
         requests.onError(new CancellationException());
 
         assertBothEnded(CHAT, 0, 0);
@@ -187,7 +164,7 @@ class StreamsIT {
     @Test
     void aProvidersRefusalReachesTheObserverTypedAndIsNotLogged(CapturedOutput log) {
         PROVIDER.load(FlowRule.rate(SERVICE, 0));
-        Replies chat = new Replies();
+        Replies<String> chat = new Replies<>();
 
         inventory.watch("a", replies);
         inventory.chat(chat).onNext("a");
@@ -204,5 +181,27 @@ class StreamsIT {
 
         assertThatThrownBy(() -> inventory.watch("a", replies)).isInstanceOf(FlowException.class);
         assertThatThrownBy(() -> inventory.chat(replies)).isInstanceOf(FlowException.class);
+    }
+
+    @Test
+    void aRefusalInsideTheProviderEndsTheStreamAsARefusal() {
+        PROVIDER.load(FlowRule.rate("database", 0));
+        Replies<String> chat = new Replies<>();
+
+        inventory.chat(chat).onNext("database");
+        watching(inventory).onError(catchThrowable(() -> PROVIDER.engine().entry("database")));
+
+        assertThat(chat.ended).succeedsWithin(PATIENCE).isInstanceOf(FlowException.class);
+        assertThat(replies.ended).succeedsWithin(PATIENCE).isInstanceOf(FlowException.class);
+        assertBothEnded(CHAT, 0, 0);
+        assertBothEnded(WATCH, 0, 0);
+    }
+
+    @Test
+    void anErrorFromAHandlerFreesTheProvidersSlot() {
+        inventory.chat(replies).onNext("missing class");
+
+        PROVIDER.assertEnded(CHAT, 1, 1, 1);
+        replies.cancel(new CancellationException());
     }
 }

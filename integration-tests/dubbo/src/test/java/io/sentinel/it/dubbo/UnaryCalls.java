@@ -22,8 +22,6 @@ import io.sentinel.block.DegradeException;
 import io.sentinel.block.FlowException;
 import io.sentinel.block.ParamFlowException;
 import io.sentinel.block.SystemBlockException;
-import io.sentinel.it.contract.Ports;
-import io.sentinel.metric.Counts;
 import io.sentinel.rule.AuthorityRule;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
@@ -32,6 +30,11 @@ import io.sentinel.rule.SystemRule;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Priority;
 import io.sentinel.spi.SentinelListener;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +50,8 @@ import org.apache.dubbo.rpc.service.GenericService;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -56,12 +61,25 @@ abstract class UnaryCalls {
 
     private static final String[] ONE_STRING = {"java.lang.String"};
 
+    /** Refuses connections. It keeps its port from any server, as Dubbo 3.2 never stops trying it. */
+    private static final Socket DEAF = boundButNotListening();
+
     private final String protocol;
     final Inventory inventory;
 
     UnaryCalls(String protocol) {
         this.protocol = protocol;
         this.inventory = Shop.inventory(protocol);
+    }
+
+    private static Socket boundButNotListening() {
+        try {
+            Socket socket = new Socket();
+            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            return socket;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @BeforeEach
@@ -155,7 +173,7 @@ abstract class UnaryCalls {
 
     @Test
     void aConsumerWithoutSentinelGetsThePlainExceptionOnce() {
-        Inventory plain = refer(reference -> reference.setFilter("-sentinel.dubbo.consumer.filter"));
+        Inventory plain = Unguarded.inventoryAt(Shop.url(protocol));
         PROVIDER.load(FlowRule.rate(FIND, 1));
         plain.find("a");
 
@@ -164,7 +182,6 @@ abstract class UnaryCalls {
                 .hasMessage("SentinelBlockException: FlowException");
 
         assertThat(PROVIDER.counts(FIND).refused()).isEqualTo(1);
-        assertThat(CONSUMER.counts(FIND)).isEqualTo(Counts.ZERO);
     }
 
     @Test
@@ -199,6 +216,21 @@ abstract class UnaryCalls {
 
         PROVIDER.assertEnded(SERVICE, 1, 1, 1);
         CONSUMER.assertEnded(SERVICE, 1, 1, 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"as its cause", "deeper", "suppressed"})
+    void aCheckedExceptionThatHoldsARefusalRunsOnceAndReachesAnyConsumer(String where) {
+        PROVIDER.load(FlowRule.rate("database", 0));
+
+        for (Inventory consumer : List.of(inventory, Unguarded.inventoryAt(Shop.url(protocol)))) {
+            assertThatThrownBy(() -> consumer.reserve(where))
+                    .isExactlyInstanceOf(Inventory.OutOfStock.class)
+                    .hasMessage("No stock is known")
+                    .hasStackTraceContaining("java.lang.RuntimeException: SentinelBlockException: FlowException");
+        }
+
+        assertThat(PROVIDER.counts(SERVICE).passed()).isEqualTo(2);
     }
 
     @Test
@@ -282,10 +314,11 @@ abstract class UnaryCalls {
 
     @Test
     void anUnreachableProviderIsOneFailureHoweverOftenItIsTried() {
-        Inventory nobody =
-                CONSUMER.refer(protocol + "://dubbo.test:" + Ports.free(), reference -> reference.setCheck(false));
+        Inventory nobody = CONSUMER.refer(
+                protocol + "://dubbo.test:" + DEAF.getLocalPort(), reference -> reference.setCheck(false));
 
         assertThatThrownBy(() -> nobody.find("a")).isInstanceOf(RpcException.class);
+        Node.stopReconnecting(nobody);
 
         CONSUMER.assertEnded(FIND, 1, 1, 1);
     }

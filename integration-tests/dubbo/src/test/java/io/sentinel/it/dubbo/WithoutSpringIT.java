@@ -59,10 +59,10 @@ class WithoutSpringIT {
     private static Inventory inventory;
     private static DubboResources resources;
 
-    private static ModuleModel start(String name, ServiceConfig<?>... services) {
+    private static ModuleModel start(String name, int port, ServiceConfig<?>... services) {
         ApplicationConfig application = new ApplicationConfig(name);
         application.setQosEnable(false);
-        ProtocolConfig protocol = new ProtocolConfig("dubbo", PORT);
+        ProtocolConfig protocol = new ProtocolConfig("dubbo", port);
         protocol.setHost("dubbo.test");
         protocol.setDispatcher("direct");
         DubboBootstrap bootstrap = DubboBootstrap.newInstance(new FrameworkModel())
@@ -91,7 +91,7 @@ class WithoutSpringIT {
             ManualTimeSource time = new ManualTimeSource();
             Sentinel sentinel = Sentinel.builder().timeSource(time).build();
             ModuleModel module =
-                    start("plain", service, service(MetadataService.class, Mockito.mock(MetadataService.class)));
+                    start("plain", PORT, service, service(MetadataService.class, Mockito.mock(MetadataService.class)));
             DubboAdapterConfig.of(module).setEngine(sentinel);
             node = new Node(module, sentinel, time);
             inventory = refer(reference -> {});
@@ -137,8 +137,8 @@ class WithoutSpringIT {
     void aModuleWithNoEngineUsesTheCurrentOne() {
         try (Sentinel current = Sentinel.builder().build().register()) {
             current.rules().load(FlowRule.rate(FIND, 0));
-            Inventory other =
-                    new Node(start("other"), current, null).refer(URL, reference -> reference.setVersion("2.0"));
+            Inventory other = new Node(start("other", Ports.free()), current, null)
+                    .refer(URL, reference -> reference.setVersion("2.0"));
 
             assertThatThrownBy(() -> other.find("a")).isInstanceOf(FlowException.class);
         }

@@ -42,6 +42,8 @@ public class SentinelDubboAutoConfiguration {
 
     static final class Hints implements RuntimeHintsRegistrar {
 
+        private static final String TRIPLE = "org.apache.dubbo.rpc.protocol.tri.";
+
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
             hints.resources()
@@ -58,6 +60,14 @@ public class SentinelDubboAutoConfiguration {
                     .registerType(
                             TypeReference.of("org.apache.dubbo.remoting.http12.netty4.h2.NettyH2StreamChannel"),
                             type -> type.withField("http2StreamChannel"))
+                    .registerType(
+                            TypeReference.of(TRIPLE + "observer.ClientCallToObserverAdapter"),
+                            MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS)
+                    .registerTypeIfPresent(
+                            loader, TRIPLE + "observer.ServerCallToObserverAdapter", type -> type.withField("call"))
+                    .registerTypeIfPresent(loader, TRIPLE + "call.AbstractServerCall", type -> type.withField("stream"))
+                    .registerTypeIfPresent(
+                            loader, TRIPLE + "stream.TripleServerStream", type -> type.withField("http2StreamChannel"))
                     .registerTypeIfPresent(loader, "org.apache.dubbo.common.stream.ClientResponseObserver")
                     .registerTypeIfPresent(loader, "org.apache.dubbo.remoting.http12.ServerHttpChannelObserver");
         }
