@@ -29,6 +29,7 @@ public final class SentinelTester {
     private final ManualTimeSource clock;
     private final CallLog calls;
     private final ForcedBreakers forced;
+    private final WithdrawnRules withdrawn;
     private final AtomicBoolean running = new AtomicBoolean();
 
     /** What the application's code had loaded when the first test began. */
@@ -39,6 +40,7 @@ public final class SentinelTester {
         this.clock = clock;
         this.calls = new CallLog(engine);
         this.forced = new ForcedBreakers(engine.rules());
+        this.withdrawn = new WithdrawnRules(engine.rules());
         engine.extensions().addMetricSink(calls);
         engine.extensions().addListener(calls);
         engine.extensions().addGuard(forced);
@@ -59,6 +61,7 @@ public final class SentinelTester {
     public void setRules(Rule... rules) {
         checkRunning();
         engine.rules().load(TEST, List.of(rules));
+        withdrawn.makeWayFor(TEST);
     }
 
     /**
@@ -124,6 +127,7 @@ public final class SentinelTester {
 
     private void restoreRules() {
         engine.rules().load(TEST, List.of());
+        withdrawn.makeWayFor(TEST);
         engine.rules().load(RuleOwner.CODE, Objects.requireNonNull(application).of(RuleOwner.CODE));
     }
 
