@@ -49,6 +49,7 @@ abstract class Gate {
     }
 
     /** Never waits. A call that has to continues on one of the engine's threads, with its {@code RpcContext}. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed into the result.
     final AsyncRpcResult passWithoutBlocking(Sentinel engine, EntryRequest request) {
         CompletableFuture<AsyncEntry> admission = engine.admit(request);
         if (admission.isDone()) {
