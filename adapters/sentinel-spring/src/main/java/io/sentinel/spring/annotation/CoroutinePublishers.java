@@ -33,10 +33,23 @@ final class CoroutinePublishers {
             CoroutineCall call = calls.get();
             return MonoKt.mono(
                             withoutJob(caller),
-                            (scope, started) -> Continuations.call(started, self -> body.run(call, self)))
+                            (scope, started) -> Continuations.call(started, self -> settle(body, call, self)))
+                    .flatMap(
+                            result -> result instanceof Failed failed ? Mono.error(failed.thrown()) : Mono.just(result))
                     .doOnCancel(call::abandon);
         });
     }
+
+    /** A failure leaves the coroutine as a value. Thrown just after a cancellation, it would be logged as uncaught. */
+    private static @Nullable Object settle(Body body, CoroutineCall call, Continuation<Object> caller)
+            throws Throwable {
+        return Continuations.sequence(
+                caller,
+                running -> body.run(call, running),
+                (value, thrown, next) -> thrown == null ? value : new Failed(thrown));
+    }
+
+    private record Failed(Throwable thrown) {}
 
     /** What a suspend function that gives {@code flow} returns to the proxy. */
     static Object of(GuardedCall call, Flow<Object> flow) {

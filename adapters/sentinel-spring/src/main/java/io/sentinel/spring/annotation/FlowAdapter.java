@@ -72,8 +72,8 @@ record FlowAdapter(boolean suspends) implements ReturnTypeAdapter {
     private record Downstream(
             FlowCollector<Object> collector,
             CoroutineContext collectors,
-            Context outside,
-            Context inside,
+            Context ofCollector,
+            Context ofEmitter,
             CoroutineCall call)
             implements FlowCollector<Object> {
 
@@ -94,7 +94,7 @@ record FlowAdapter(boolean suspends) implements ReturnTypeAdapter {
             Job job = emitter.getContext().get(Job.Key);
             CoroutineContext coroutine =
                     job == null || job.equals(collectors.get(Job.Key)) ? collectors : collectors.plus(job);
-            return switchTo(coroutine, outside, inside, emitter, next -> collector.emit(value, next));
+            return switchTo(coroutine, ofCollector, ofEmitter, emitter, next -> collector.emit(value, next));
         }
     }
 }
