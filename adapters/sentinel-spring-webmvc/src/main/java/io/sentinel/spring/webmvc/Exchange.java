@@ -31,6 +31,7 @@ final class Exchange implements AsyncListener {
     private @Nullable Dispatch dispatch;
     private boolean charged;
     private volatile boolean listening;
+    private volatile boolean writing;
     private @Nullable Context context;
     private volatile @Nullable Held held;
     private volatile @Nullable Mishap mishap;
@@ -123,7 +124,14 @@ final class Exchange implements AsyncListener {
 
     private boolean isClientGone() {
         Mishap last = mishap;
-        return last != null && last.effect() == Mishap.Effect.CLIENT_GONE;
+        // Undertow dispatches the error of a write before the thread that writes gets it.
+        return last != null
+                && (last.effect() == Mishap.Effect.CLIENT_GONE || (writing && last.error() instanceof IOException));
+    }
+
+    /** Whether a write to the client has begun and has not succeeded. */
+    void noteWriting(boolean writing) {
+        this.writing = writing;
     }
 
     void noteBody(@Nullable Object body) {

@@ -11,7 +11,7 @@ import org.springframework.web.context.request.async.DeferredResultProcessingInt
 import org.springframework.web.context.request.async.StandardServletAsyncWebRequest;
 
 /**
- * Ends the entry of a stream when a write to its client fails. Jetty and Undertow tell only the thread that writes, so if
+ * Ends the entry of a stream when a write to its client fails. Jetty tells only the thread that writes, so if
  * the sender swallows the exception, nothing else ever hears that the client has gone.
  *
  * <p>It listens beneath the wrapper that Spring MVC puts around the response of every handler, so the application keeps
@@ -29,7 +29,9 @@ record FailedWrites(Exchange exchange) implements DeferredResultProcessingInterc
 
     private void attempt(Write write) throws IOException {
         try {
+            exchange.noteWriting(true);
             write.run();
+            exchange.noteWriting(false);
         } catch (IOException lost) {
             exchange.lose(lost);
             throw lost;
