@@ -5,6 +5,7 @@ import io.sentinel.it.contract.AdapterContract;
 import io.sentinel.it.contract.Backend;
 import io.sentinel.time.ManualTimeSource;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -64,7 +65,10 @@ class ContractIT {
 
         @Override
         protected Started start() {
-            CompletableFuture<HttpResponse<Void>> response = OverHttp.CLIENT.sendAsync(
+            // A connection of its own, because a server may close one after a fault without saying so.
+            HttpClient client =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+            CompletableFuture<HttpResponse<Void>> response = client.sendAsync(
                     HttpRequest.newBuilder(URI.create(
                                     "http://127.0.0.1:" + port + resources().get(0)))
                             // The client would repeat a GET whose connection a fault has closed.

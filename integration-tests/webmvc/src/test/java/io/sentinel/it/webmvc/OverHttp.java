@@ -24,7 +24,7 @@ import org.springframework.beans.factory.annotation.Value;
 /** Calls a running {@link Shop}. Each test starts with no rules from code and with empty statistics. */
 abstract class OverHttp {
 
-    static final HttpClient CLIENT =
+    private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     /** The build names any other container in this property. */
