@@ -34,7 +34,7 @@ public final class Settling {
         quietNanos = openEnded ? TimeUnit.MILLISECONDS.toNanos(quietMs) : 0;
     }
 
-    /** @param openEnded whether half a document can be valid */
+    /** For a known format, which is open-ended if half a document can be valid. */
     public static Settling of(boolean openEnded, Duration interval) {
         return new Settling(openEnded, interval, System::nanoTime);
     }
