@@ -57,9 +57,8 @@
   <properties>
     <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
     <spring-cloud.version>${spring-cloud-3.version}</spring-cloud.version>
-    <!-- Spring Cloud 2025.0 renamed these. -->
+    <!-- Spring Cloud 2025.0 renamed it. -->
     <gateway.starter>spring-cloud-starter-gateway-server-webflux</gateway.starter>
-    <gateway-mvc.starter>spring-cloud-starter-gateway-server-webmvc</gateway-mvc.starter>
     <unpublished>true</unpublished>
   </properties>
 
@@ -110,7 +109,6 @@
         <spring-boot.version>3.2.12</spring-boot.version>
         <spring-cloud.version>2023.0.6</spring-cloud.version>
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
-        <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
       </properties>
       <dependencyManagement>
         <dependencies>
@@ -132,7 +130,6 @@
         <spring-boot.version>3.3.13</spring-boot.version>
         <spring-cloud.version>2023.0.6</spring-cloud.version>
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
-        <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
       </properties>
       <build>
         <directory>${project.basedir}/target/boot-3.3</directory>
@@ -144,7 +141,6 @@
         <spring-boot.version>3.4.13</spring-boot.version>
         <spring-cloud.version>2024.0.2</spring-cloud.version>
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
-        <gateway-mvc.starter>spring-cloud-starter-gateway-mvc</gateway-mvc.starter>
       </properties>
       <build>
         <directory>${project.basedir}/target/boot-3.4</directory>
