@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -180,13 +181,15 @@ class WebClientIT extends Calls {
     @Test
     void aJvmErrorFromTheReaderOfAResponseFreesTheSlot() {
         WebClient answering = client.mutate()
-                .filter((request, next) ->
-                        Mono.just(ClientResponse.create(HttpStatus.OK).build()))
+                .filter((request, next) -> Mono.just(
+                        ClientResponse.create(HttpStatus.OK).body("text").build()))
                 .build();
 
         assertThatThrownBy(() -> answering
                         .get()
-                        .exchangeToMono(response -> {
+                        .retrieve()
+                        .bodyToFlux(DataBuffer.class)
+                        .map(buffer -> {
                             throw new StackOverflowError();
                         })
                         .subscribe())
