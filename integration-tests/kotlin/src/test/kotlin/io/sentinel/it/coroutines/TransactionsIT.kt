@@ -11,6 +11,7 @@ import org.springframework.stereotype.Service
 import org.springframework.transaction.ReactiveTransaction
 import org.springframework.transaction.ReactiveTransactionManager
 import org.springframework.transaction.TransactionDefinition
+import org.springframework.transaction.annotation.EnableTransactionManagement
 import org.springframework.transaction.annotation.Transactional
 import org.springframework.transaction.reactive.TransactionContextManager
 import reactor.core.publisher.Mono
@@ -23,6 +24,7 @@ class TransactionsIT : Coroutines(SHOP) {
         val SHOP by lazy { Running(Transactions::class.java, Orders::class.java) }
     }
 
+    @EnableTransactionManagement
     class Transactions : ReactiveTransactionManager {
         val events = CopyOnWriteArrayList<String>()
 
