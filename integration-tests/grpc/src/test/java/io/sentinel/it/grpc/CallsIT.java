@@ -3,6 +3,7 @@ package io.sentinel.it.grpc;
 import static io.sentinel.it.contract.Patience.eventually;
 import static io.sentinel.it.grpc.Catalogue.CHAT;
 import static io.sentinel.it.grpc.Catalogue.FIND;
+import static io.sentinel.it.grpc.Catalogue.WATCH;
 import static io.sentinel.it.grpc.Shop.CHANNEL;
 import static io.sentinel.it.grpc.Shop.CLIENT;
 import static io.sentinel.it.grpc.Shop.SERVER;
@@ -35,12 +36,16 @@ import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.SystemRule;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -196,26 +201,44 @@ class CallsIT {
     }
 
     @Test
-    void aMissedDeadlineFailsTheClientsCall() {
-        CallOptions soon = CallOptions.DEFAULT.withDeadlineAfter(50, TimeUnit.MILLISECONDS);
-        Replies replies = Replies.open(CHANNEL, CHAT, soon);
+    void aMissedDeadlineFailsTheClientsCall() throws IOException {
+        // The shop's server might get this call only during a later test.
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            ManagedChannel channel = (ManagedChannel) Shop.channel(Shop.ORDERS, silent.getLocalPort());
+            CallOptions soon = CallOptions.DEFAULT.withDeadlineAfter(50, TimeUnit.MILLISECONDS);
+
+            assertThat(Replies.open(channel, CHAT, soon).status().getCode()).isEqualTo(Status.Code.DEADLINE_EXCEEDED);
+
+            CLIENT.assertEnded(CHAT, 1, 1, 1);
+            channel.shutdownNow();
+        }
+    }
+
+    @Test
+    void aClientThatRunsOutOfTimeIsNoFailureOfTheServer() throws Exception {
+        io.grpc.Context.CancellableContext context = io.grpc.Context.current().withCancellation();
+        Replies replies = context.call(() -> Replies.open(CHANNEL, CHAT));
+        eventually(() -> assertThat(replies.received).hasSize(1));
+
+        context.cancel(new TimeoutException());
 
         assertThat(replies.status().getCode()).isEqualTo(Status.Code.DEADLINE_EXCEEDED);
-
         CLIENT.assertEnded(CHAT, 1, 1, 1);
-        eventually(() -> assertThat(SERVER.traffic(CHAT).inFlight()).isZero());
-        assertThat(SERVER.traffic(CHAT).lastMinute().failed()).isZero();
+        SERVER.assertEnded(CHAT, 1, 0, 0);
     }
 
     @Test
     void anIteratorThatIsLeftUnreadEndsWithItsContext() {
         try (io.grpc.Context.CancellableContext context =
                 io.grpc.Context.current().withCancellation()) {
-            context.run(() -> ClientCalls.blockingServerStreamingCall(CHANNEL, FIND, CallOptions.DEFAULT, "a"));
-            assertThat(CLIENT.traffic(FIND).inFlight()).isEqualTo(1);
+            context.run(() -> ClientCalls.blockingServerStreamingCall(CHANNEL, WATCH, CallOptions.DEFAULT, "a"));
+            // A call that is cancelled on its way would reach the server during a later test.
+            eventually(() -> assertThat(SERVER.traffic(WATCH).inFlight()).isEqualTo(1));
+            assertThat(CLIENT.traffic(WATCH).inFlight()).isEqualTo(1);
         }
 
-        CLIENT.assertEnded(FIND, 1, 0, 0);
+        CLIENT.assertEnded(WATCH, 1, 0, 0);
+        SERVER.assertEnded(WATCH, 1, 0, 0);
     }
 
     @Test
