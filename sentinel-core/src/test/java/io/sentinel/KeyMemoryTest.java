@@ -64,12 +64,15 @@ class KeyMemoryTest extends EngineTest {
         IntFunction<EntryRequest> key = KeyMemoryTest::key;
         IntFunction<EntryRequest> nameAndKey =
                 i -> EntryRequest.of("name-" + i / 2).args(i % 2);
+        IntFunction<EntryRequest> originAndKey =
+                i -> from("origin-" + i / 2, "r").args("key-" + i % 2);
         return Stream.of(
                 Arguments.of(perKey("r", 5, DAY), key, 5),
                 Arguments.of(perKey("r", 1, DAY).queueing(Duration.ofMillis(1)), key, 1),
                 Arguments.of(FlowRule.rate("r", 3, DAY).forEachOtherOrigin(), origin, 3),
                 Arguments.of(FlowRule.rate("r", 9, DAY).forEachOtherOrigin().warmingUp(DAY), origin, 3),
                 Arguments.of(FlowRule.rate("name-.*", 1, Duration.ofHours(1)).setRegex(true), name, 1),
+                Arguments.of(perKey("r", 2, DAY).setLimitApp("other"), originAndKey, 2),
                 Arguments.of(perKey("name-.*", 1, DAY).setRegex(true), nameAndKey, 1));
     }
 

@@ -3,6 +3,7 @@ package io.sentinel.internal.guard;
 import io.sentinel.block.ParamFlowException;
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.Faults;
+import io.sentinel.internal.keys.OriginKey;
 import io.sentinel.internal.limit.ConcurrencyCap;
 import io.sentinel.internal.limit.Limit;
 import io.sentinel.internal.limit.Limiter;
@@ -101,7 +102,7 @@ final class ParamGuard implements Guard {
         Object key = special == null ? value : special.key();
         return quota.take(
                 call,
-                perOrigin ? new OriginsValue(call.caller().origin(), key) : key,
+                perOrigin ? new OriginKey(call.caller().origin(), key) : key,
                 special == null ? limit : special.limit());
     }
 
@@ -156,7 +157,7 @@ final class ParamGuard implements Guard {
                 plan.limiters(loaded, rule, true, limiterFor(rule)),
                 (call, key, retryAfterNanos) -> new ParamFlowException(
                         call.resource(),
-                        Parameters.textOf(key instanceof OriginsValue both ? both.value() : key),
+                        Parameters.textOf(key instanceof OriginKey both ? both.value() : key),
                         rule,
                         retryAfterNanos),
                 quota -> new ParamGuard(
@@ -218,7 +219,4 @@ final class ParamGuard implements Guard {
         return Limit.bucket(count, rule.getDurationInSec() * EngineClock.SECOND, rule.getBurstCount())
                 .waitingUpTo(Math.max(0, rule.getMaxQueueingTimeMs() * EngineClock.MILLISECOND - 1));
     }
-
-    /** The key of a rule for {@code other}, under which each origin counts each value apart. */
-    private record OriginsValue(String origin, Object value) {}
 }

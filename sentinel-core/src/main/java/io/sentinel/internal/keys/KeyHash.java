@@ -29,7 +29,11 @@ final class KeyHash {
 
     /** Whether the hash covers all that {@code equals} compares. Any other key has to be kept and compared. */
     static boolean covers(Object key) {
-        return key instanceof String || key instanceof Long || key instanceof Integer || key instanceof UUID;
+        return key instanceof String
+                || key instanceof Long
+                || key instanceof Integer
+                || key instanceof UUID
+                || (key instanceof OriginKey pair && covers(pair.value()));
     }
 
     static long of(Object key, long seed) {
@@ -44,6 +48,9 @@ final class KeyHash {
         }
         if (key instanceof UUID id) {
             return mix(mix(mix(seed, id.getMostSignificantBits()), id.getLeastSignificantBits()), ID);
+        }
+        if (key instanceof OriginKey pair) {
+            return of(pair.value(), ofText(pair.origin(), seed));
         }
         return mix(mix(seed, hashCodeOf(key)), OTHER);
     }
