@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -114,6 +116,56 @@ class BreakerTrialTest extends EngineTest {
         }
 
         assertThat(changes).containsExactly(OPEN, HALF_OPEN);
+    }
+
+    /** Sends 100 calls a second to a resource that hangs. Each caller cancels after a second. */
+    private void sendAndTimeOut(int seconds) {
+        Map<Integer, List<Entry>> endingAt = new HashMap<>();
+        for (int tick = 0; tick < (seconds + 1) * 100; tick++) {
+            endingAt.getOrDefault(tick, List.of()).forEach(entry -> entry.end(Outcome.IGNORED));
+            if (tick < seconds * 100) {
+                endingAt.put(tick + 100, zip(1));
+            }
+            advance(10);
+        }
+    }
+
+    @Test
+    void probesThatTimeOutUnderHeavyTrafficTryEachWidthOnce() {
+        trip(DegradeRule.errorRatio("r", 0.5));
+        advance(10_000);
+        sendAndTimeOut(45);
+
+        assertThat(probes).isLessThanOrEqualTo(45 + 4 + 32 + 64);
+        assertThat(changes).containsExactly(OPEN, HALF_OPEN, OPEN);
+    }
+
+    @Test
+    void timeOutsDoNotWidenTheNextTrial() {
+        trip(DegradeRule.errorRatio("r", 0.5));
+        advance(10_000);
+        sendAndTimeOut(25);
+        fail(1, "r");
+        advance(10_000);
+
+        assertThat(zip(2)).isEmpty();
+    }
+
+    @Test
+    void aFanOutThatCancelsLateStillClosesIt() {
+        trip(DegradeRule.errorRatio("r", 0.5));
+        advance(10_000);
+        for (int second = 0; second < 25; second++) {
+            List<AsyncEntry> admitted = Stream.generate(() -> engine.admit(EntryRequest.of("r")))
+                    .limit(8)
+                    .filter(call -> !call.isCompletedExceptionally())
+                    .map(CompletableFuture::join)
+                    .toList();
+            advance(1000);
+            admitted.forEach(entry -> entry.end(admitted.size() < 8 ? Outcome.IGNORED : Outcome.SUCCESS));
+        }
+
+        assertThat(changes).containsExactly(OPEN, HALF_OPEN, CLOSED);
     }
 
     @Test

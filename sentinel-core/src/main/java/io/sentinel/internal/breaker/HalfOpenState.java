@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Fan-out.</b> A request that makes several calls at once often cancels them all when one is refused. Its probe
  * is then cancelled by the refusal of a sibling, every time. So after a round in which a call was refused and a probe
  * was cancelled, the next is wider: 4, 32 and then 64 probes. If even the widest brings no result, the breaker opens
- * again, which keeps the probes few.
+ * again, which keeps the probes few. Time-outs look like a late cancellation of this kind, so they earn a single wide
+ * round now and then, and the rounds between are narrow.
  */
 final class HalfOpenState extends BreakerState {
     private static final int[] FAN_OUTS = {4, 32, 64};
@@ -32,8 +33,11 @@ final class HalfOpenState extends BreakerState {
     private final RunningCalls<Probe> running = new RunningCalls<>();
 
     // Guarded by this.
-    private Round round = new Round();
+    private Round round;
+
+    /** The widest round so far. */
     private int fanOut;
+
     private long widenedAt;
     private long lastAdmitted;
     private int good;
@@ -41,6 +45,7 @@ final class HalfOpenState extends BreakerState {
 
     HalfOpenState(Breaker breaker, int fanOut, long now) {
         super(breaker);
+        this.round = new Round(fanOut);
         this.fanOut = fanOut;
         this.widenedAt = now;
         this.lastAdmitted = now;
@@ -67,11 +72,11 @@ final class HalfOpenState extends BreakerState {
         long now = call.nanos();
         Thresholds thresholds = breaker.thresholds();
         if (round.running > 0 && now - lastAdmitted >= thresholds.patienceNanos()) {
-            round = new Round();
+            round = new Round(round.width);
         }
         // One at least, in case a reload has asked for fewer results than there are already.
         int wanted = Math.max(1, thresholds.rule.getProbes() - good - bad);
-        if (fanOut == 1 ? round.running >= wanted : round.admitted >= Math.max(fanOut, wanted)) {
+        if (round.width == 1 ? round.running >= wanted : round.admitted >= Math.max(round.width, wanted)) {
             round.firstRefusal = Math.min(round.firstRefusal, now);
             return null;
         }
@@ -110,7 +115,7 @@ final class HalfOpenState extends BreakerState {
         }
         Thresholds thresholds = breaker.thresholds();
         if (thresholds.failsTrial(bad)) {
-            return OpenState.since(now, breaker, fanOut);
+            return OpenState.since(now, breaker, round.width);
         }
         if (good + bad >= thresholds.rule.getProbes()) {
             return new ClosedState(breaker);
@@ -118,16 +123,18 @@ final class HalfOpenState extends BreakerState {
         if (!of.equals(round) || of.running > 0) {
             return null;
         }
-        round = new Round();
+        if (of.firstRefusal == NEVER || of.firstCancellation == NEVER) {
+            round = new Round(of.width);
+            return null;
+        }
+        round = new Round(1);
         return suggestsFanOut(of, now) && !widen(now) ? OpenState.since(now, breaker, 1) : null;
     }
 
     /** A late cancellation widens the trial too, but slowly, as the resource may simply hang. */
     private boolean suggestsFanOut(Round ended, long now) {
-        return ended.firstRefusal != NEVER
-                && ended.firstCancellation != NEVER
-                && (ended.firstCancellation - ended.firstRefusal <= SIBLING_NANOS
-                        || now - widenedAt >= breaker.thresholds().patienceNanos());
+        return ended.firstCancellation - ended.firstRefusal <= SIBLING_NANOS
+                || now - widenedAt >= breaker.thresholds().patienceNanos();
     }
 
     private boolean widen(long now) {
@@ -135,6 +142,7 @@ final class HalfOpenState extends BreakerState {
                 Math.max(fanOut, Math.min(breaker.thresholds().rule.getProbes(), FAN_OUTS[FAN_OUTS.length - 1] - 1));
         for (int wider : FAN_OUTS) {
             if (wider > present) {
+                round = new Round(wider);
                 fanOut = wider;
                 widenedAt = now;
                 return true;
@@ -162,10 +170,17 @@ final class HalfOpenState extends BreakerState {
     }
 
     private static final class Round {
+        /** How many probes may go together; 1 leaves that to the rule. */
+        final int width;
+
         int admitted;
         int running;
         long firstRefusal = NEVER;
         long firstCancellation = NEVER;
+
+        Round(int width) {
+            this.width = width;
+        }
     }
 
     private final class Probe extends RunningCalls.Node<Probe> implements Permit {
