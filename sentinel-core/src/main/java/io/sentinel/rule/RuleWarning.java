@@ -14,6 +14,8 @@ public record RuleWarning(String field, Kind kind, String reason) {
         NO_EFFECT,
         /** A star in text that is compared exactly. */
         NO_WILDCARD,
+        /** White space before or after a name. */
+        STRAY_SPACE,
         /** {@code default} or {@code other} in an authority rule. */
         ORDINARY_ORIGIN,
         FRACTION_DROPPED,

@@ -17,6 +17,7 @@ final class Warnings {
     static List<RuleWarning> of(Rule rule) {
         Warnings warnings = new Warnings();
         if (rule instanceof AbstractRule common && !(rule instanceof SystemRule)) {
+            warnings.resource(common);
             warnings.wildcard("limitApp", common.getLimitApp());
         }
         if (rule instanceof FlowRule flow) {
@@ -65,6 +66,21 @@ final class Warnings {
                     "is never called, as this application is no gateway; use a flow or param-flow rule on a route");
         }
         return List.copyOf(warnings.found);
+    }
+
+    private void resource(AbstractRule rule) {
+        String name = rule.getResource();
+        // A route is named by its pattern, so a star belongs in a path unless it reads as a regex.
+        boolean isRoute = name.contains("/") && !name.replace("*.*", "*").contains(".*");
+        boolean isDefaultBreaker = rule instanceof DegradeRule && name.equals(DegradeRule.ANY_RESOURCE);
+        if (!rule.isRegex() && !isRoute && !isDefaultBreaker) {
+            wildcard("resource", name);
+        }
+        add(
+                !name.equals(name.strip()),
+                "resource",
+                Kind.STRAY_SPACE,
+                "begins or ends with white space, which is part of the name");
     }
 
     private void flow(FlowRule rule) {

@@ -48,6 +48,10 @@ class RuleWarningsTest extends EngineTest {
                 new ApiDefinition("api").setPredicateItems(Set.of(new ApiPathPredicateItem().setPattern("/api/**")));
         return Stream.of(
                 Arguments.of(FlowRule.rate("r", 1).forOrigin("free:*"), "limitApp NO_WILDCARD"),
+                Arguments.of(FlowRule.rate("*", 1), "resource NO_WILDCARD"),
+                Arguments.of(AuthorityRule.allow("/admin/.*", "ops"), "resource NO_WILDCARD"),
+                Arguments.of(DegradeRule.errorRatio("pay*", 1), "resource NO_WILDCARD"),
+                Arguments.of(FlowRule.rate("search ", 1), "resource STRAY_SPACE"),
                 Arguments.of(AuthorityRule.deny("r", "bot*"), "limitApp NO_WILDCARD"),
                 Arguments.of(AuthorityRule.allow("r", "ops", "default"), "limitApp ORDINARY_ORIGIN"),
                 Arguments.of(FlowRule.concurrency("r", 1).setControlBehavior(2), "controlBehavior NO_EFFECT"),
@@ -93,6 +97,10 @@ class RuleWarningsTest extends EngineTest {
                                 .yieldingTo("s"),
                         FlowRule.concurrency("r", 1).setMaxQueueingTimeMs(0).forEachOtherOrigin(),
                         DegradeRule.slowCalls("*", SECOND, 0.5),
+                        FlowRule.rate("/files/**", 1),
+                        FlowRule.rate("/files/*.*", 1),
+                        FlowRule.rate("pay.*", 1).setRegex(true),
+                        FlowRule.rate("monthly report", 1),
                         perArgument("price").setBurstCount(3),
                         perHeader("/orders").queueing(SECOND),
                         new GatewayFlowRule("/orders").setCount(1),
@@ -104,14 +112,14 @@ class RuleWarningsTest extends EngineTest {
 
     @Test
     void theLoadThatBringsOneLogsIt() {
-        FlowRule misleading = FlowRule.rate("r\n", 1).forOrigin("free:*");
+        FlowRule misleading = FlowRule.rate("r\ns", 1).forOrigin("free:*");
         try (LogCapture log = new LogCapture()) {
             load(misleading);
             load(misleading, FlowRule.rate("s", 1));
 
             assertThat(log.messages())
                     .containsExactly(
-                            "Rules from code do not do what they seem to say: flow rule (r ): limitApp is compared as it is written, so * is no wildcard");
+                            "Rules from code do not do what they seem to say: flow rule (r s): limitApp is compared as it is written, so * is no wildcard");
         }
     }
 }
