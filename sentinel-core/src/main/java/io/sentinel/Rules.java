@@ -118,7 +118,7 @@ public final class Rules {
 
     /** The rules in force that name the resource or match it by regex. The default breaker is not among them. */
     public <R extends Rule> List<R> inForce(RuleType<R> type, String resource) {
-        return copies(type, inForce.matching(type, resource));
+        return copies(type, inForce.matching(type, resource).all());
     }
 
     /**

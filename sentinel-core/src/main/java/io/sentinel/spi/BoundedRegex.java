@@ -1,5 +1,6 @@
 package io.sentinel.spi;
 
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -26,10 +27,15 @@ public final class BoundedRegex implements Predicate<String> {
 
     @Override
     public boolean test(String text) {
+        return decide(text).orElse(true);
+    }
+
+    /** Whether the text matches; empty if that cannot be decided. For a match that would loosen a rule. */
+    public Optional<Boolean> decide(String text) {
         try {
-            return pattern.matcher(new MeteredText(text)).matches();
+            return Optional.of(pattern.matcher(new MeteredText(text)).matches());
         } catch (TooManyReads | StackOverflowError undecided) {
-            return true;
+            return Optional.empty();
         }
     }
 

@@ -1,13 +1,13 @@
 package io.sentinel.internal.guard;
 
 import io.sentinel.block.AuthorityException;
+import io.sentinel.internal.rule.Matches;
 import io.sentinel.rule.AuthorityRule;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.Permit;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,21 +19,25 @@ final class AuthorityGuard implements Guard {
     private final Set<String> allowed = new HashSet<>();
     private final @Nullable AuthorityRule firstAllowList;
 
-    private AuthorityGuard(List<AuthorityRule> rules) {
+    private AuthorityGuard(Matches<AuthorityRule> rules) {
         AuthorityRule first = null;
-        for (AuthorityRule rule : rules) {
+        for (AuthorityRule rule : rules.all()) {
             if (rule.strategy() == AuthorityRule.Strategy.DENY) {
                 rule.origins().forEach(origin -> denied.putIfAbsent(origin, rule));
             } else {
-                allowed.addAll(rule.origins());
                 first = first == null ? rule : first;
+            }
+        }
+        for (AuthorityRule rule : rules.certain()) {
+            if (rule.strategy() != AuthorityRule.Strategy.DENY) {
+                allowed.addAll(rule.origins());
             }
         }
         firstAllowList = first;
     }
 
-    static void addTo(PlanBuilder plan, List<AuthorityRule> rules) {
-        if (!rules.isEmpty()) {
+    static void addTo(PlanBuilder plan, Matches<AuthorityRule> rules) {
+        if (!rules.all().isEmpty()) {
             plan.addForServer(new AuthorityGuard(rules));
         }
     }

@@ -2,6 +2,7 @@ package io.sentinel.internal.guard;
 
 import io.sentinel.internal.breaker.Breaker;
 import io.sentinel.internal.breaker.Thresholds;
+import io.sentinel.internal.rule.Matches;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Call;
@@ -27,10 +28,10 @@ final class BreakerGuard implements Guard {
         this.origins = origins;
     }
 
-    static void addTo(PlanBuilder plan, List<DegradeRule> rules) {
+    static void addTo(PlanBuilder plan, Matches<DegradeRule> rules) {
         Set<String> named = Origins.namedBy(rules);
         SentinelListener listener = plan.services().listeners();
-        for (DegradeRule rule : rules) {
+        for (DegradeRule rule : rules.all()) {
             Thresholds thresholds = new Thresholds(rule);
             Counters<Breaker> breakers = plan.counters(
                     rule,

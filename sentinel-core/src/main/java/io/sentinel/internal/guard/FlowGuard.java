@@ -10,6 +10,7 @@ import io.sentinel.internal.limit.Meter;
 import io.sentinel.internal.limit.Pacer;
 import io.sentinel.internal.limit.SlidingWindow;
 import io.sentinel.internal.limit.WarmUp;
+import io.sentinel.internal.rule.Matches;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Call;
@@ -86,14 +87,14 @@ final class FlowGuard implements Guard {
     }
 
     /** Adds the rules for single origins first, and those for every caller after them. */
-    static void addTo(PlanBuilder plan, List<FlowRule> unordered, Meters meters) {
-        if (unordered.isEmpty()) {
+    static void addTo(PlanBuilder plan, Matches<FlowRule> matches, Meters meters) {
+        if (matches.all().isEmpty()) {
             return;
         }
-        List<FlowRule> rules = unordered.stream()
+        List<FlowRule> rules = matches.all().stream()
                 .sorted(Comparator.comparing(FlowRule::isRegex).thenComparing(Origins::coversAll))
                 .toList();
-        Set<String> namedOrigins = Origins.namedBy(rules);
+        Set<String> namedOrigins = Origins.namedBy(matches);
         rules.forEach(rule -> addTo(plan, rule, namedOrigins, meters));
     }
 

@@ -1,8 +1,8 @@
 package io.sentinel.internal.guard;
 
+import io.sentinel.internal.rule.Matches;
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.RuleConstant;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -13,8 +13,8 @@ final class Origins {
     private Origins() {}
 
     /** The origins that these rules name, which a rule for {@code other} among them leaves out. */
-    static Set<String> namedBy(List<? extends AbstractRule> rules) {
-        return rules.stream()
+    static Set<String> namedBy(Matches<? extends AbstractRule> rules) {
+        return rules.certain().stream()
                 .filter(rule -> !coversAll(rule) && !coversEachOther(rule))
                 .flatMap(rule -> rule.origins().stream())
                 .collect(Collectors.toUnmodifiableSet());

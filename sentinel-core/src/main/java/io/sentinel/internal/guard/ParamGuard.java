@@ -9,6 +9,7 @@ import io.sentinel.internal.limit.Limit;
 import io.sentinel.internal.limit.Limiter;
 import io.sentinel.internal.limit.Pacer;
 import io.sentinel.internal.limit.TokenBucket;
+import io.sentinel.internal.rule.Matches;
 import io.sentinel.rule.GatewayFlowRule;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
@@ -143,10 +144,10 @@ final class ParamGuard implements Guard {
         }
     }
 
-    static void addTo(PlanBuilder plan, List<GatewayFlowRule> gatewayRules, List<ParamFlowRule> paramRules) {
+    static void addTo(PlanBuilder plan, List<GatewayFlowRule> gatewayRules, Matches<ParamFlowRule> paramRules) {
         Set<String> namedOrigins = Origins.namedBy(paramRules);
         gatewayRules.forEach(rule -> addTo(plan, rule, namedOrigins));
-        paramRules.forEach(rule -> addTo(plan, rule, namedOrigins));
+        paramRules.all().forEach(rule -> addTo(plan, rule, namedOrigins));
     }
 
     private static void addTo(PlanBuilder plan, Rule loaded, Set<String> namedOrigins) {

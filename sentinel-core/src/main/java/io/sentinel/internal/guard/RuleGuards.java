@@ -26,7 +26,7 @@ record RuleGuards(RuleSet rules, SystemGuards system, Meters meters, RuleStates 
         AuthorityGuard.addTo(plan, rules.matching(RuleType.AUTHORITY, resource));
         system.addTo(plan);
         ParamGuard.addTo(
-                plan, rules.matching(RuleType.GW_FLOW, resource), rules.matching(RuleType.PARAM_FLOW, resource));
+                plan, rules.matching(RuleType.GW_FLOW, resource).all(), rules.matching(RuleType.PARAM_FLOW, resource));
         FlowGuard.addTo(plan, rules.matching(RuleType.FLOW, resource), meters);
         BreakerGuard.addTo(plan, rules.breakersOf(resource));
         meters.addTo(plan, resource);

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -66,30 +67,38 @@ public final class RuleSet {
     }
 
     /** The rules that name the resource, then those whose regex matches it. */
-    public <R extends Rule> List<R> matching(RuleType<R> type, String resource) {
+    public <R extends Rule> Matches<R> matching(RuleType<R> type, String resource) {
         Index index = index(type);
         if (index.all().isEmpty()) {
-            return List.of();
+            return new Matches<>(List.of(), List.of());
         }
-        return cast(
-                type,
-                Stream.concat(
-                        index.exact().getOrDefault(resource, List.of()).stream(),
-                        index.patterns().stream()
-                                .filter(entry -> entry.getKey().test(resource))
-                                .map(Map.Entry::getValue)));
+        List<R> all = new ArrayList<>(cast(type, index.exact().getOrDefault(resource, List.of()).stream()));
+        List<R> certain = new ArrayList<>(all);
+        for (Map.Entry<BoundedRegex, Rule> entry : index.patterns()) {
+            Optional<Boolean> matches = entry.getKey().decide(resource);
+            R rule = type.ruleClass().cast(entry.getValue());
+            if (matches.orElse(true)) {
+                all.add(rule);
+            }
+            if (matches.orElse(false)) {
+                certain.add(rule);
+            }
+        }
+        return new Matches<>(all, certain);
     }
 
     /** The resource's own degrade rules, and the default ones unless it is excluded or one of its own is for all callers. */
-    public List<DegradeRule> breakersOf(String resource) {
-        List<DegradeRule> own = matching(RuleType.DEGRADE, resource);
+    public Matches<DegradeRule> breakersOf(String resource) {
+        Matches<DegradeRule> own = matching(RuleType.DEGRADE, resource);
         if (withoutDefaultBreaker.contains(resource)
                 || resource.equals(DegradeRule.ANY_RESOURCE)
-                || own.stream().anyMatch(rule -> rule.getLimitApp().equals(RuleConstant.LIMIT_APP_DEFAULT))) {
+                || own.certain().stream().anyMatch(rule -> rule.getLimitApp().equals(RuleConstant.LIMIT_APP_DEFAULT))) {
             return own;
         }
         List<Rule> defaults = index(RuleType.DEGRADE).exact().getOrDefault(DegradeRule.ANY_RESOURCE, List.of());
-        return cast(RuleType.DEGRADE, Stream.concat(own.stream(), defaults.stream()));
+        return new Matches<>(
+                cast(RuleType.DEGRADE, Stream.concat(own.all().stream(), defaults.stream())),
+                cast(RuleType.DEGRADE, Stream.concat(own.certain().stream(), defaults.stream())));
     }
 
     /** Whether a rule of any type names this very resource. */
