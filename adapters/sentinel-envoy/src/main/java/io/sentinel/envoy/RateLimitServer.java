@@ -14,6 +14,7 @@ import io.lettuce.core.RedisURI;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.sentinel.Sentinel;
 import io.sentinel.redis.cluster.RedisPermitStore;
+import io.sentinel.redis.internal.RedisUrls;
 import io.sentinel.rule.RuleFault;
 import io.sentinel.time.TimeSource;
 import java.io.File;
@@ -84,13 +85,7 @@ public final class RateLimitServer implements AutoCloseable {
     }
 
     private RedisPermitStore share(Sentinel engine) {
-        RedisURI address;
-        try {
-            address = RedisURI.create(required(Setting.REDIS_URL));
-        } catch (RuntimeException quotesThePassword) {
-            throw new IllegalArgumentException(
-                    Setting.REDIS_URL + " cannot be read; use redis://[[user]:password@]host[:port][/database]");
-        }
+        RedisURI address = RedisUrls.parse(Setting.REDIS_URL.toString(), required(Setting.REDIS_URL));
         // Envoy gives up on the service after 20 ms by default, so Redis gets less.
         RedisPermitStore store = RedisPermitStore.builder(settings.getOrDefault(Setting.NAMESPACE, "envoy"), address)
                 .deadline(Duration.ofMillis(number(Setting.REDIS_DEADLINE_MS, 15)))

@@ -3,6 +3,7 @@ package io.sentinel.autoconfigure.cluster;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisURI;
 import io.sentinel.autoconfigure.cluster.RedisTarget.Access;
+import io.sentinel.redis.internal.RedisUrls;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,7 +36,7 @@ final class RedisAddresses {
     Optional<RedisTarget> find() {
         Optional<String> own = text(OWN_URL);
         if (own.isPresent()) {
-            return Optional.of(new RedisTarget(List.of(parse(OWN_URL, own.get())), bundle().orElse(null)));
+            return Optional.of(new RedisTarget(List.of(RedisUrls.parse(OWN_URL, own.get())), bundle().orElse(null)));
         }
         boolean named = Stream.of("url", "host", "port", "sentinel.master")
                         .anyMatch(key -> text(PREFIX + key).isPresent())
@@ -50,7 +51,7 @@ final class RedisAddresses {
 
     /** Beside the nodes of Redis Sentinel or a cluster, a URL gives only the user, the password and the database. */
     private List<RedisURI> fromProperties() {
-        Optional<RedisURI> url = text(PREFIX + "url").map(text -> parse(PREFIX + "url", text));
+        Optional<RedisURI> url = text(PREFIX + "url").map(text -> RedisUrls.parse(PREFIX + "url", text));
         boolean tls = enablesTls() || hasTlsUrl();
         Access access = url.map(parsed -> accessOf(parsed, tls)).orElseGet(() -> accessOf("", tls));
         int database = url.map(RedisURI::getDatabase).orElseGet(() -> number("database", 0));
@@ -90,22 +91,11 @@ final class RedisAddresses {
         return text(PREFIX + "url").filter(url -> url.startsWith("rediss")).isPresent();
     }
 
-    /** The parser's own message would quote the URL, password and all. */
-    private static RedisURI parse(String key, String url) {
-        try {
-            return RedisURI.create(url);
-        } catch (RuntimeException e) {
-            throw new IllegalArgumentException(
-                    key
-                            + " cannot be read; use redis://[[user]:password@]host[:port][/database], with special characters percent-encoded");
-        }
-    }
-
     private List<RedisURI.Builder> nodes(String key, int defaultPort) {
         return list(key).stream()
                 .map(String::strip)
-                .map(node ->
-                        parse(PREFIX + key, "redis://" + (node.matches(".*:\\d+") ? node : node + ":" + defaultPort)))
+                .map(node -> RedisUrls.parse(
+                        PREFIX + key, "redis://" + (node.matches(".*:\\d+") ? node : node + ":" + defaultPort)))
                 .map(node -> RedisURI.Builder.redis(node.getHost(), node.getPort()))
                 .toList();
     }
