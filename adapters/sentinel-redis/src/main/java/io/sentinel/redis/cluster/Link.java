@@ -88,12 +88,16 @@ final class Link implements AutoCloseable {
         return usable() != null;
     }
 
-    /** Whether commands are piling up or going unanswered. */
-    boolean isBusy(long deadlineNanos, long now) {
+    /** Whether commands are going unanswered. */
+    boolean isSilent(long deadlineNanos, long now) {
         Session current = usable();
-        return current == null
-                || current.connection.backlog() >= BUSY_BACKLOG
-                || current.connection.silenceNanos(now) > deadlineNanos;
+        return current == null || current.connection.silenceNanos(now) > deadlineNanos;
+    }
+
+    /** Whether commands are piling up. */
+    boolean isBusy() {
+        Session current = usable();
+        return current != null && current.connection.backlog() >= BUSY_BACKLOG;
     }
 
     private @Nullable Session usable() {

@@ -87,9 +87,15 @@ final class RateCounter extends Counter {
         if (call.count() == 0) {
             return new PermitStore.Granted(left == null ? Permit.FREE : new Reading(left));
         }
-        return left != null && left.remaining() < need(call)
-                ? new PermitStore.Denied(left.nextReturn())
-                : new PermitStore.Granted(debts.add(call.count(), size, now));
+        if (left != null && left.remaining() < need(call)) {
+            return new PermitStore.Denied(left.nextReturn());
+        }
+        Permit debt = debts.add(call.count(), size, now);
+        return new PermitStore.Granted(
+                left == null
+                        ? debt
+                        : new Owed(
+                                debt, new Allowance(Math.max(0, left.remaining() - call.count()), left.nextReturn())));
     }
 
     private void expire(long now) {
@@ -122,7 +128,12 @@ final class RateCounter extends Counter {
 
     @Override
     boolean hasNews(long now) {
-        return !returning.isEmpty() || (!debts.isEmpty() && !link.isBusy(deadlineNanos, now));
+        return !returning.isEmpty() || (!debts.isEmpty() && mayPay(now));
+    }
+
+    /** The debts of a rule with many keys are paced. A rule with one key must not wait behind them. */
+    private boolean mayPay(long now) {
+        return !link.isSilent(deadlineNanos, now) && (census == null || !link.isBusy());
     }
 
     @Override
@@ -226,6 +237,20 @@ final class RateCounter extends Counter {
         @Override
         public Optional<Allowance> allowance(Call call) {
             return Optional.of(left);
+        }
+    }
+
+    /** A debt, with what is left by Redis's last word, which can be less than what is left of the share. */
+    private record Owed(Permit debt, Allowance left) implements Permit {
+
+        @Override
+        public Optional<Allowance> allowance(Call call) {
+            return Optional.of(left);
+        }
+
+        @Override
+        public void cancel(Call call) {
+            debt.cancel(call);
         }
     }
 

@@ -3,6 +3,7 @@ package io.sentinel.it.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sentinel.AsyncEntry;
+import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
 import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.redis.cluster.Patience;
@@ -13,6 +14,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What instances admit while Redis is out of reach, and what becomes of it afterwards. */
@@ -141,5 +144,50 @@ class FallbackIT extends FleetTest {
 
         assertThat(unstarted("shop", redis.uri(), remembering, rule).passed(99, "r"))
                 .isEqualTo(30);
+    }
+
+    @Test
+    void aRuleWithOneKeyIsNotChargedBehindAFloodOfValues() throws IOException {
+        Redis redis = redis();
+        Network network = closing(new Network(redis));
+        List<String> plain = IntStream.range(0, 20).mapToObj(i -> "plain" + i).toList();
+        Rule[] rules = Stream.<Rule>concat(
+                        plain.stream().map(name -> shared(FlowRule.rate(name, 10, HOUR))),
+                        Stream.of(perValue("keys", 9, DAY)))
+                .toArray(Rule[]::new);
+        Instance cutOff = instance("shop", network.uri(), FleetTest::withinASecond, rules);
+        awaitSharing(List.of(cutOff));
+        network.cut();
+        awaitAlone(List.of(cutOff));
+        assertThat(plain).allMatch(name -> cutOff.passed(1, name) == 1);
+        int values = 20_000;
+        assertThat(IntStream.range(0, values)
+                        .map(i -> cutOff.passed(1, key("v" + i)))
+                        .sum())
+                .isEqualTo(values);
+
+        network.delayReplies(() -> 100);
+        network.restore();
+
+        eventually(() -> assertThat(redis.cli("keys", "*:plain*").lines()).hasSameSizeAs(plain));
+        assertThat(Integer.parseInt(redis.cli("dbsize").strip())).isLessThan(values / 2);
+    }
+
+    @Test
+    void aCallInAnOutageIsToldNoMoreIsLeftThanRedisLastSaid() throws IOException {
+        Redis redis = redis();
+        Network network = closing(new Network(redis));
+        Rule rule = shared(FlowRule.rate("r", 20, HOUR));
+        Instance cutOff = instance("shop", network.uri(), FleetTest::withinASecond, rule);
+        Instance other = instance("shop", redis.uri(), Patience::forEveryRule, rule);
+        awaitSharing(List.of(cutOff, other));
+        assertThat(other.passed(16, "r") + cutOff.passed(1, "r")).isEqualTo(17);
+
+        network.cut();
+        awaitAlone(List.of(cutOff));
+
+        try (Entry entry = cutOff.engine().entry("r")) {
+            assertThat(entry.allowance().orElseThrow().remaining()).isEqualTo(2);
+        }
     }
 }
