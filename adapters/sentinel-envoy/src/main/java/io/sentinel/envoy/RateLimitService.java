@@ -64,12 +64,9 @@ final class RateLimitService extends RateLimitServiceGrpc.RateLimitServiceImplBa
     public void shouldRateLimit(RateLimitRequest request, StreamObserver<RateLimitResponse> observer) {
         List<RateLimitDescriptor> descriptors = request.getDescriptorsList();
         if (descriptors.size() > MAX_DESCRIPTORS
-                || descriptors.stream()
-                        .mapToLong(each -> hits(request, each))
-                        .anyMatch(hits -> hits < 0 || hits > Integer.MAX_VALUE)) {
+                || descriptors.stream().mapToLong(each -> hits(request, each)).anyMatch(hits -> hits < 0)) {
             observer.onError(Status.INVALID_ARGUMENT
-                    .withDescription("Use at most " + MAX_DESCRIPTORS + " descriptors, and a hits_addend of at most "
-                            + Integer.MAX_VALUE)
+                    .withDescription("Use at most " + MAX_DESCRIPTORS + " descriptors, and no negative hits_addend")
                     .asException());
             return;
         }
@@ -107,7 +104,8 @@ final class RateLimitService extends RateLimitServiceGrpc.RateLimitServiceImplBa
 
     private static long hits(RateLimitRequest request, RateLimitDescriptor descriptor) {
         if (descriptor.hasHitsAddend()) {
-            return descriptor.getHitsAddend().getValue();
+            // Envoy ignores the answer to a charge, so to refuse a huge one would make it free.
+            return Math.min(descriptor.getHitsAddend().getValue(), Integer.MAX_VALUE);
         }
         return request.getHitsAddend() == 0 ? 1 : request.getHitsAddend();
     }

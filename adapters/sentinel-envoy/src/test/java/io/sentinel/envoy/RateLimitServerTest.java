@@ -199,7 +199,7 @@ class RateLimitServerTest {
         return check;
     }
 
-    private Code charge(String descriptor, int hits) {
+    private Code charge(String descriptor, long hits) {
         RateLimitRequest.Builder request = request("shop", descriptor);
         request.getDescriptorsBuilder(0).setHitsAddend(UInt64Value.of(hits));
         return ask(request).getOverallCode();
@@ -216,6 +216,13 @@ class RateLimitServerTest {
         assertThat(checkThenCharge("tokens=b", cost)).isEqualTo(Code.OK);
         time.advance(Duration.ofMinutes(62));
         assertThat(checkThenCharge("tokens=a", cost)).isEqualTo(Code.OK);
+    }
+
+    @Test
+    void aCostBeyondAnIntSpendsTheBudget() throws IOException {
+        start(Map.of());
+        assertThat(charge("tokens=a", 5_000_000_000L)).isEqualTo(Code.OVER_LIMIT);
+        assertThat(charge("tokens=a", 0)).isEqualTo(Code.OVER_LIMIT);
     }
 
     @Test
