@@ -17,7 +17,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +30,9 @@ public final class LastGoodCopy {
     /** Null if no copy is kept. */
     private final @Nullable Path file;
 
-    private final AtomicBoolean failing = new AtomicBoolean();
+    // Guarded by this.
+    private boolean failing;
+    private @Nullable String latest;
 
     LastGoodCopy(@Nullable Path file) {
         this.file = file;
@@ -60,10 +61,19 @@ public final class LastGoodCopy {
             if (text.isBlank()) {
                 return unusable("it is empty");
             }
-            return document.faults().isEmpty()
-                    ? Optional.of(document.validRules())
-                    : unusable(document.faults().get(0));
+            if (!document.faults().isEmpty()) {
+                return unusable(document.faults().get(0));
+            }
+            remember(text);
+            return Optional.of(document.validRules());
         });
+    }
+
+    /** A run that starts on the copy may never write it, and must still be able to repair it. */
+    private synchronized void remember(String text) {
+        if (latest == null) {
+            latest = text;
+        }
     }
 
     /** Keeps the rules alone, and so nothing else that their document held. */
@@ -74,20 +84,29 @@ public final class LastGoodCopy {
     }
 
     /** Replaces the text, which must hold no secret. Of several failures in a row, the first is logged. */
-    public void write(String text) {
+    public synchronized void write(String text) {
         if (file == null) {
             return;
         }
+        latest = text;
         try {
             replace(file, text);
-            failing.set(false);
+            failing = false;
         } catch (IOException | RuntimeException e) {
-            if (failing.compareAndSet(false, true)) {
+            if (!failing) {
+                failing = true;
                 LastGoodCopies.LOG.log(
                         Level.WARNING,
                         "The last good copy " + file + " cannot be written (" + e + "); name another directory in"
                                 + " spring.cloud.sentinel.last-good.dir or csp.sentinel.last.good.dir");
             }
+        }
+    }
+
+    /** Writes the latest text again if that failed, or the file has gone since. Call it now and then. */
+    public synchronized void repair() {
+        if (file != null && latest != null && (failing || Files.notExists(file))) {
+            write(latest);
         }
     }
 
@@ -109,7 +128,13 @@ public final class LastGoodCopy {
 
     /** The owner of a new file. A container's user often has no name to look up. */
     private static UserPrincipal currentUser(Path directory) throws IOException {
-        Path probe = Files.createTempFile(directory, null, null);
+        Path probe;
+        try {
+            probe = Files.createTempFile(directory, null, null);
+        } catch (IOException fullOrReadOnly) {
+            // A copy that can no longer be written is still good to start on.
+            probe = Files.createTempFile(null, null);
+        }
         try {
             return Files.getOwner(probe);
         } finally {

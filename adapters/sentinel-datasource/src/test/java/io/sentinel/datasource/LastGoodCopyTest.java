@@ -54,6 +54,20 @@ class LastGoodCopyTest {
     }
 
     @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aCopyIsReadFromADirectoryThatCannotBeWritten() throws IOException {
+        copy().write("mine");
+        Path parent = files().get(0).getParent();
+        Files.setPosixFilePermissions(parent, PosixFilePermissions.fromString("r-x------"));
+        try {
+            assumeTrue(!Files.isWritable(parent), "root may write anywhere");
+            assertThat(copy().read()).contains("mine");
+        } finally {
+            Files.setPosixFilePermissions(parent, PosixFilePermissions.fromString("rwx------"));
+        }
+    }
+
+    @Test
     void noOtherApplicationKindOrKeyGetsIt() {
         copy().write("mine");
         LastGoodCopies shop = LastGoodCopies.in(directory, "shop");

@@ -38,6 +38,11 @@ final class DashboardCopy {
         });
     }
 
+    /** Writes again what could not be written, or was deleted. */
+    void repair() {
+        files.values().forEach(LastGoodCopy::repair);
+    }
+
     /** Blocks on the disk if the rules have changed. */
     <R extends Rule> void keep(RuleType<R> type, List<R> rules) {
         if (!rules.equals(onDisk.put(type, rules))) {

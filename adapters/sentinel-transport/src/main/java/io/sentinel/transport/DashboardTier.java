@@ -9,6 +9,7 @@ import io.sentinel.spi.RuleSource;
 import io.sentinel.transport.wire.Applied;
 import io.sentinel.transport.wire.Position;
 import io.sentinel.transport.wire.RuleUpdate;
+import java.lang.System.Logger.Level;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,12 @@ final class DashboardTier {
 
     /** Alibaba's dashboard stores no rules, so nothing there could ever confirm or replace the copy. */
     synchronized void dropRestored() {
-        List.copyOf(restored).forEach(type -> accept(type, List.of()));
+        List.copyOf(restored).forEach(this::drop);
+    }
+
+    /** Blocks on the disk if the last good copy has to be written again. */
+    synchronized void repairCopy() {
+        copy.repair();
     }
 
     /** Ahead of the applied position after a faulty document, which is not worth fetching again. */
@@ -103,7 +109,21 @@ final class DashboardTier {
      * is up gets only what the database holds. One that has run through an outage keeps its rules, as its peers do.
      */
     private <R extends Rule> void settleUnknown(RuleType<R> type) {
-        accept(type, everFailed ? held(type) : List.of());
+        if (everFailed) {
+            accept(type, held(type));
+        } else {
+            drop(type);
+        }
+    }
+
+    /** Nobody deleted these rules, so the dashboard has most likely lost its database. */
+    private <R extends Rule> void drop(RuleType<R> type) {
+        Worker.LOG.log(
+                Level.WARNING,
+                "The dashboard has never saved " + type + " rules for this application, so the "
+                        + held(type).size()
+                        + " that it had before this start no longer apply. If its database was lost, save them again");
+        accept(type, List.of());
     }
 
     private <R extends Rule> void accept(RuleType<R> type, List<R> rules) {

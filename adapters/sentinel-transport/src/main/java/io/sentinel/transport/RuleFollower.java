@@ -62,6 +62,7 @@ final class RuleFollower implements AutoCloseable {
             waitSeconds = 0;
         }
         answered.run();
+        tier.repairCopy();
         // A server that answers at once with nothing new must not make this spin.
         boolean early = askedSeconds > 0 && System.nanoTime() - startNanos < TimeUnit.SECONDS.toNanos(1);
         if (failures.get() > 0 || (early && tier.seen().equals(before))) {

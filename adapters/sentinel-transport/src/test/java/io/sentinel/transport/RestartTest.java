@@ -7,10 +7,14 @@ import io.sentinel.datasource.LastGoodCopies;
 import io.sentinel.rule.RuleType;
 import io.sentinel.transport.StandIn.Answer;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,7 +96,15 @@ class RestartTest extends Connected {
     @Test
     void aDashboardThatIsUpAtTheStartHasTheLastWord() throws IOException {
         dashboard.publish("second", 0, Map.of());
-        restart();
+        List<String> logged = new CopyOnWriteArrayList<>();
+        Logger log = Logger.getLogger("io.sentinel.transport");
+        log.setFilter(line -> logged.add(line.getLevel() + " " + line.getMessage()));
+        try {
+            restart();
+        } finally {
+            log.setFilter(null);
+        }
+        assertThat(logged).anyMatch(line -> line.startsWith("WARNING The dashboard has never saved flow rules"));
         assertThat(call("search", 5)).isEqualTo(5);
         assertThat(isOnTheCopy()).isFalse();
     }
@@ -109,5 +121,22 @@ class RestartTest extends Connected {
     void theRulesOfAnotherDashboardAreNotTaken() throws IOException {
         connect(client(dashboard(DOWN))).awaitFirstRules(Duration.ofSeconds(20));
         assertThat(call("search", 5)).isEqualTo(5);
+    }
+
+    @Test
+    void aCopyThatWasDeletedIsWrittenAgain() throws IOException {
+        restart();
+        List<Path> copies;
+        try (Stream<Path> files = Files.walk(home)) {
+            copies = files.filter(Files::isRegularFile).toList();
+        }
+        assertThat(copies).hasSize(2);
+        for (Path copy : copies) {
+            Files.delete(copy);
+        }
+
+        dashboard.publish("first", 2, Map.of("degrade", "[]"));
+
+        until(() -> copies.stream().allMatch(Files::exists));
     }
 }

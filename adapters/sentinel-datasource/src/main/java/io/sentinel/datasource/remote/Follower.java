@@ -100,6 +100,7 @@ final class Follower {
                 firstRead.countDown();
             }
             hasTried = true;
+            receiver.afterRead();
             if (result.failed()) {
                 // The jitter keeps a fleet from falling on a store together when it comes back.
                 pause(Math.min(intervalMs, ThreadLocalRandom.current().nextLong(retryMs / 2, retryMs)));
@@ -239,6 +240,9 @@ final class Follower {
         void acceptCachedCopy(String document);
 
         void failed(String problem);
+
+        /** A read has ended, with any result. Must not throw. */
+        default void afterRead() {}
     }
 
     private interface Read {

@@ -115,6 +115,7 @@ public final class RemoteRuleSource implements RuleSource {
 
         private final Sink sink;
         private final RuleFeed feed;
+        private final LastGoodCopy copy;
         private final boolean hasCopy;
         private boolean hasExisted;
 
@@ -124,7 +125,13 @@ public final class RemoteRuleSource implements RuleSource {
             if (store.losesDocuments()) {
                 feed.onlyEmptyListClears();
             }
-            this.hasCopy = feed.keepIn(copyFor(sink.appName()));
+            this.copy = copyFor(sink.appName());
+            this.hasCopy = feed.keepIn(copy);
+        }
+
+        @Override
+        public void afterRead() {
+            copy.repair();
         }
 
         @Override

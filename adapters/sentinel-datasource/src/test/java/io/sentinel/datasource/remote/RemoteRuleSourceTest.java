@@ -221,6 +221,32 @@ class RemoteRuleSourceTest {
     }
 
     @Test
+    void aCopyThatCouldNotBeWrittenOrWasDeletedIsWrittenAgain() throws IOException {
+        Path blocked = Files.createFile(home.resolve("volume"));
+        Store store = new Store(() -> RULE);
+        sentinel.rules()
+                .attach(source(store)
+                        .refreshInterval(Duration.ofMillis(20))
+                        .lastGoodCopies(LastGoodCopies.in(blocked, "shop"))
+                        .build());
+        Callable<List<Path>> copies = () -> {
+            try (Stream<Path> files = Files.walk(home)) {
+                return files.filter(file -> file.getFileName().toString().startsWith("flow-"))
+                        .toList();
+            }
+        };
+
+        Files.delete(blocked);
+        Path copy = await().ignoreExceptions()
+                .until(copies, found -> !found.isEmpty())
+                .get(0);
+        Files.delete(copy);
+
+        await().until(() -> Files.exists(copy));
+        assertThat(copy).content().contains("\"a\"");
+    }
+
+    @Test
     void theCopyBeatsTheValidPartOfAFaultyDocument() {
         restartWith(new Store(() -> RULE));
 
