@@ -31,7 +31,12 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
-/** A Triple stream is one entry on each side, however it ends. */
+/**
+ * A Triple stream is one entry on each side, however it ends.
+ *
+ * <p>A test lets one stream fail before it opens the next. While a stream is reset, Dubbo 3.3.7 can hold back a reply on
+ * another one until its next write, with or without our filters.
+ */
 @ExtendWith(OutputCaptureExtension.class)
 class StreamsIT {
 
@@ -167,9 +172,9 @@ class StreamsIT {
         Replies<String> chat = new Replies<>();
 
         inventory.watch("a", replies);
-        inventory.chat(chat).onNext("a");
-
         assertThat(replies.ended).succeedsWithin(PATIENCE).isInstanceOf(FlowException.class);
+
+        inventory.chat(chat).onNext("a");
         assertThat(chat.ended).succeedsWithin(PATIENCE).isInstanceOf(FlowException.class);
         CONSUMER.assertEnded(SERVICE, 2, 0, 0);
         assertThat(log.getAll()).doesNotContain("NullPointerException", "SentinelBlockException");
@@ -189,9 +194,9 @@ class StreamsIT {
         Replies<String> chat = new Replies<>();
 
         inventory.chat(chat).onNext("database");
-        watching(inventory).onError(catchThrowable(() -> PROVIDER.engine().entry("database")));
-
         assertThat(chat.ended).succeedsWithin(PATIENCE).isInstanceOf(FlowException.class);
+
+        watching(inventory).onError(catchThrowable(() -> PROVIDER.engine().entry("database")));
         assertThat(replies.ended).succeedsWithin(PATIENCE).isInstanceOf(FlowException.class);
         assertBothEnded(CHAT, 0, 0);
         assertBothEnded(WATCH, 0, 0);
