@@ -15,6 +15,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 
 /**
  * One request, through all of its dispatches. The thread's scope lasts for a dispatch; the entry lasts until a dispatch
@@ -30,6 +31,7 @@ final class Exchange implements AsyncListener {
     private final HttpServletResponse response;
     private @Nullable Dispatch dispatch;
     private boolean charged;
+    private boolean reachedHandlerUnencoded;
     private volatile boolean listening;
     private volatile boolean writing;
     private @Nullable Context context;
@@ -96,6 +98,15 @@ final class Exchange implements AsyncListener {
         } catch (IllegalStateException alreadyOver) {
             return false;
         }
+    }
+
+    /** Notes that the filters have run, so that any later {@code Content-Encoding} is the handler's own. */
+    void reachHandler() {
+        reachedHandlerUnencoded |= !response.containsHeader(HttpHeaders.CONTENT_ENCODING);
+    }
+
+    boolean mayBeEncodedByAFilter() {
+        return !reachedHandlerUnencoded;
     }
 
     /** Whether the engine has been asked, whatever it said. */

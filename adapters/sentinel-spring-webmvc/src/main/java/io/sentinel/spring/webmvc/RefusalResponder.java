@@ -52,6 +52,8 @@ public final class RefusalResponder {
     /** Throws what the application's handler throws. */
     void respond(HttpServletRequest request, HttpServletResponse response, BlockException refusal) throws Exception {
         request.setAttribute(OFFERED, refusal);
+        Exchange exchange = Exchange.find(request);
+        ContentHeaders.clear(response, exchange == null || exchange.mayBeEncodedByAFilter());
         handler.handle(request, response, refusal.getResourceName(), refusal);
     }
 

@@ -40,6 +40,7 @@ public final class SentinelInterceptor implements AsyncHandlerInterceptor {
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
             throws Exception {
         Exchange exchange = Exchange.enter(handler, request, response);
+        exchange.reachHandler();
         boolean admitted = false;
         try {
             guard.get().admit(exchange, request, handler);

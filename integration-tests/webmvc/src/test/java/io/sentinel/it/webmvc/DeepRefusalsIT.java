@@ -38,6 +38,15 @@ class DeepRefusalsIT extends OnDefaults {
     }
 
     @Test
+    void theHeadersOfTheBodyThatWasNeverSentAreDroppedAndTheRestStay() {
+        HttpResponse<String> refused = get("/deep?how=download");
+
+        assertThat(refused.statusCode()).isEqualTo(429);
+        assertThat(refused.headers().map()).doesNotContainKeys("content-disposition", "content-encoding");
+        assertThat(refused.headers().allValues("Set-Cookie")).containsExactly("first=1", "second=2");
+    }
+
+    @Test
     void soDoesOneFromAFilter() {
         HttpResponse<String> refused = get("/hello", "X-Filter", "guard");
 

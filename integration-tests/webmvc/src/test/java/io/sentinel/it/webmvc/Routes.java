@@ -105,6 +105,12 @@ class Routes {
             response.setHeader("Cache-Control", "max-age=600");
             response.getWriter().write("half an answer");
         }
+        if (how.equals("download")) {
+            response.setHeader("Content-Disposition", "attachment; filename=report.csv");
+            response.setHeader("Content-Encoding", "gzip");
+            response.addHeader("Set-Cookie", "first=1");
+            response.addHeader("Set-Cookie", "second=2");
+        }
         try {
             return sentinel.call("inner", () -> "ok");
         } catch (BlockException e) {
