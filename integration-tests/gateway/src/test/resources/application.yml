@@ -69,6 +69,17 @@ spring:
             args:
               name: optional-backend
               resumeWithoutError: true
+      - id: retrying
+        uri: ${upstream}
+        predicates:
+          - Path=/retrying/**
+        filters:
+          - name: CircuitBreaker
+            args:
+              name: retrying-backend
+              fallbackUri: forward:/fallback
+              statusCodes: 503
+          - Retry=2
       - id: local
         uri: forward:/fallback
         predicates:

@@ -1,13 +1,20 @@
 package io.sentinel.cloud.circuitbreaker;
 
+import io.sentinel.Context;
+import io.sentinel.Entry;
 import io.sentinel.block.BlockException;
+import io.sentinel.reactor.ReactorContexts;
+import io.sentinel.spi.Outcome;
+import io.sentinel.spring.http.HttpRefusals;
 import java.util.concurrent.TimeoutException;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.factory.SpringCloudCircuitBreakerFilterFactory;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.reactive.DispatcherHandler;
 import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** Gateway's {@code CircuitBreaker} route filter, which Gateway itself provides for Resilience4j alone. */
@@ -28,7 +35,32 @@ public final class SentinelCircuitBreakerFilterFactory extends SpringCloudCircui
         if (id != null && id.equals(config.getRouteId())) {
             config.setName(Breakers.APART + id);
         }
-        return super.apply(config);
+        GatewayFilter breaker = super.apply(config);
+        return new GatewayFilter() {
+            @Override
+            public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+                return breaker.filter(exchange, inner -> ignoringRefusals(inner, chain));
+            }
+
+            @Override
+            public String toString() {
+                return breaker.toString();
+            }
+        };
+    }
+
+    /**
+     * Runs within the breaker's entry, and ends it if the backend's Sentinel refused. Gateway's exception for a listed
+     * status comes after this, and has no headers to tell a refusal by.
+     */
+    private static Mono<Void> ignoringRefusals(ServerWebExchange exchange, GatewayFilterChain chain) {
+        return Mono.deferContextual(subscriber -> chain.filter(exchange).doOnSuccess(unused -> {
+            Context context = ReactorContexts.get(subscriber);
+            Entry entry = context == null ? null : context.getCurEntry();
+            if (entry != null && exchange.getResponse().getHeaders().getFirst(HttpRefusals.HEADER) != null) {
+                entry.end(Outcome.IGNORED);
+            }
+        }));
     }
 
     /** A refusal is never resumed, as the client would take the empty 200 for the backend's answer. */

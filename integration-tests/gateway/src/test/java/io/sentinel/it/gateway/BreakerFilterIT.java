@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BreakerFilterIT extends OverHttp {
@@ -30,6 +31,27 @@ class BreakerFilterIT extends OverHttp {
     void aStatusThatIsNotListedPassesThrough() {
         assertThat(status("/stock/503")).isEqualTo(503);
         assertThat(get("/stock/200").body()).isEqualTo("upstream");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"503,3,1", "refusing,1,0"})
+    void aRefusalByTheBackendIsNeitherRetriedNorAFailure(String action, int requests, long failed) {
+        int before = Upstream.REQUESTS.get();
+
+        assertThat(get("/retrying/" + action).body()).isEqualTo("fallback");
+
+        assertThat(Upstream.REQUESTS.get() - before).isEqualTo(requests);
+        assertThat(counts("retrying-backend").failed()).isEqualTo(failed);
+        assertThat(counts("retrying").completed()).isOne();
+    }
+
+    @Test
+    void aRefusalByTheBackendWithAStatusThatIsNotListedIsNoSuccess() {
+        assertThat(status("/stock/refusing")).isEqualTo(503);
+
+        assertThat(counts("stock-backend"))
+                .extracting(Counts::passed, Counts::completed)
+                .containsExactly(1L, 0L);
     }
 
     @Test

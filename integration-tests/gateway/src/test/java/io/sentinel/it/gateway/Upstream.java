@@ -4,6 +4,7 @@ import io.netty.channel.ChannelOption;
 import io.sentinel.it.contract.Backend;
 import io.sentinel.spring.http.HttpRefusals;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.reactivestreams.Publisher;
@@ -25,6 +26,8 @@ final class Upstream {
     /** Ends an answer that is half sent: with a reset if it completes with true, and otherwise with an orderly close. */
     static final AtomicReference<CompletableFuture<Boolean>> RESET = new AtomicReference<>();
 
+    static final AtomicInteger REQUESTS = new AtomicInteger();
+
     static final String URL = "http://127.0.0.1:"
             + HttpServer.create()
                     .host("127.0.0.1")
@@ -38,6 +41,7 @@ final class Upstream {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the closing of a connection.
     private static Publisher<Void> answer(HttpServerRequest request, HttpServerResponse response) {
+        REQUESTS.incrementAndGet();
         String action = request.fullPath().substring(request.fullPath().lastIndexOf('/') + 1);
         Mono<String> hangUp = Mono.fromRunnable(
                 () -> response.withConnection(connection -> connection.channel().close()));

@@ -5,6 +5,7 @@ import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.autoconfigure.webflux.SentinelExchangeConfiguration;
 import io.sentinel.cloud.gateway.FixedRefusals;
 import io.sentinel.cloud.gateway.PriorityHeaderFilter;
+import io.sentinel.cloud.gateway.RefusalRetryFilter;
 import io.sentinel.cloud.gateway.SentinelGatewayFilter;
 import io.sentinel.spring.http.BlockPage;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -58,6 +59,11 @@ public class SentinelGatewayAutoConfiguration {
     @Bean
     PriorityHeaderFilter sentinelPriorityHeaderFilter() {
         return new PriorityHeaderFilter();
+    }
+
+    @Bean
+    RefusalRetryFilter sentinelRefusalRetryFilter() {
+        return new RefusalRetryFilter();
     }
 
     private static @Nullable BlockRequestHandler handlerOf(
