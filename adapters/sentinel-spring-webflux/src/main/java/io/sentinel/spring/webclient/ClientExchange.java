@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.WebClientResponseException;
 import reactor.core.CorePublisher;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
@@ -28,6 +29,7 @@ final class ClientExchange {
     private final HttpOutcomes outcomes;
     private final AtomicBoolean bodyTaken = new AtomicBoolean();
     private final AtomicBoolean ended = new AtomicBoolean();
+    private volatile boolean refused;
 
     ClientExchange(OutgoingCall call, AsyncEntry entry, HttpOutcomes outcomes) {
         this.call = call;
@@ -67,7 +69,17 @@ final class ClientExchange {
     }
 
     private void broke(Throwable error) {
-        if (ended.compareAndSet(false, true)) {
+        if (!ended.compareAndSet(false, true)) {
+            return;
+        }
+        if (refused) {
+            entry.end(Outcome.IGNORED);
+        } else if (error instanceof WebClientResponseException answer
+                && answer.getStatusCode().value() >= 300) {
+            // A later filter has made an error of the response. One with a good status is a body that broke off.
+            boolean refusal = answer.getHeaders().getFirst(HttpRefusals.HEADER) != null;
+            call.answered(outcomes, entry, answer.getStatusCode().value(), refusal, error, null);
+        } else {
             call.broke(outcomes, entry, error);
         }
     }
@@ -154,6 +166,7 @@ final class ClientExchange {
         @Override
         public void onNext(ClientResponse response) {
             answered = true;
+            refused = !response.headers().header(HttpRefusals.HEADER).isEmpty();
             super.onNext(response);
         }
 
@@ -216,8 +229,6 @@ final class ClientExchange {
 
         private void answered() {
             if (ended.compareAndSet(false, true)) {
-                boolean refused =
-                        !response.headers().header(HttpRefusals.HEADER).isEmpty();
                 call.answered(outcomes, entry, response.statusCode().value(), refused, null, null);
             }
         }

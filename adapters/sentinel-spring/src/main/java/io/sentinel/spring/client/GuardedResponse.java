@@ -93,7 +93,9 @@ final class GuardedResponse implements ClientHttpResponse, OpenResponse {
         try {
             return read.run();
         } catch (Throwable thrown) {
-            if (open.remove(this)) {
+            if (refused) {
+                end();
+            } else if (open.remove(this)) {
                 call.broke(outcomes, entry, thrown);
             }
             throw thrown;

@@ -68,10 +68,12 @@ final class ObservedCall implements OpenResponse {
         ClientHttpResponse response = observed.getResponse();
         Throwable error = observed.getError();
         try {
-            if (error != null && (response == null || Causes.anyMatch(error, ObservedCall::breaksTheBody))) {
+            boolean refused = response != null && response.getHeaders().getFirst(HttpRefusals.HEADER) != null;
+            if (error != null
+                    && !refused
+                    && (response == null || Causes.anyMatch(error, ObservedCall::breaksTheBody))) {
                 call.broke(outcomes, entry, error);
             } else if (response != null) {
-                boolean refused = response.getHeaders().getFirst(HttpRefusals.HEADER) != null;
                 call.answered(outcomes, entry, response.getStatusCode().value(), refused, error, null);
             }
         } catch (IOException | RuntimeException unreadable) {

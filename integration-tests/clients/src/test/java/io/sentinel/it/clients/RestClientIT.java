@@ -116,6 +116,7 @@ class RestClientIT extends OnTheCaller {
         "/status/429,SUCCESS",
         "/status/503,FAILURE",
         "/refused,IGNORED",
+        "/refused-truncated,IGNORED",
         "/dropped,FAILURE",
         "/truncated,FAILURE"
     })

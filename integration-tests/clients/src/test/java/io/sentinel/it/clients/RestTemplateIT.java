@@ -150,6 +150,7 @@ class RestTemplateIT extends OnTheCaller {
         "/status/404,SUCCESS",
         "/status/500,FAILURE",
         "/refused,IGNORED",
+        "/refused-truncated,IGNORED",
         "/dropped,FAILURE",
         "/truncated,FAILURE"
     })

@@ -71,6 +71,13 @@ final class Server {
                     exchange.getResponseHeaders().set("Retry-After", "1");
                     reply(exchange, 429, path[1]);
                 }
+                case "refused-truncated" -> {
+                    exchange.getResponseHeaders().set(HttpRefusals.HEADER, "flow");
+                    exchange.sendResponseHeaders(429, 2);
+                    exchange.getResponseBody().write('a');
+                    exchange.getResponseBody().flush();
+                    throw new IOException("The server drops the connection");
+                }
                 case "dropped" -> throw new IOException("The server drops the connection");
                 case "upload" -> {
                     int length = exchange.getRequestBody().readAllBytes().length;

@@ -230,6 +230,33 @@ class WebClientIT extends Calls {
     }
 
     @Test
+    void aRefusalWhoseBodyBreaksOffIsNoFailure() {
+        WebClient cutOff = client.mutate()
+                .filter((request, next) -> Mono.just(ClientResponse.create(HttpStatus.TOO_MANY_REQUESTS)
+                        .header(HttpRefusals.HEADER, "flow")
+                        .body(Flux.error(new IOException("The server breaks off")))
+                        .build()))
+                .build();
+
+        assertThatThrownBy(() -> cutOff.get().retrieve().toBodilessEntity().block(PATIENCE))
+                .isInstanceOf(WebClientResponseException.TooManyRequests.class);
+        assertThat(counts(host)).containsExactly(1L, 0L, 0L, 0L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/status/404,1,0", "/status/503,1,1", "/refused,0,0"})
+    void theStatusDecidesWhereAFilterMakesAnErrorOfIt(String path, long completed, long failed) {
+        WebClient strict = client.mutate()
+                .filter((request, next) -> next.exchange(request).flatMap(ClientResponse::createError))
+                .build();
+
+        assertThatThrownBy(() ->
+                        strict.get().uri(path).retrieve().toBodilessEntity().block(PATIENCE))
+                .isInstanceOf(WebClientResponseException.class);
+        assertThat(counts(host)).containsExactly(1L, 0L, completed, failed);
+    }
+
+    @Test
     void aResponseWithAnUnreadableContentTypeIsLeftAlone() {
         assertThat(get("/odd").toBodilessEntity().block(PATIENCE).getHeaders().getFirst("Content-Type"))
                 .isEqualTo("nonsense");
