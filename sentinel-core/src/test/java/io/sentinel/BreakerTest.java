@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -171,6 +172,24 @@ class BreakerTest extends EngineTest {
         }
 
         assertThat(admitted).isEqualTo(25);
+        assertThat(state()).isEqualTo(OPEN);
+    }
+
+    @Test
+    void aFewSlowCallsOfABatchAreWeighedAgainstItsFastOnesHoweverHighTheThreshold() {
+        load(DegradeRule.slowCalls("r", Duration.ofMillis(10), 0.5));
+        passed(1, "r");
+        load(DegradeRule.slowCalls("r", Duration.ofSeconds(2), 0.5));
+        passed(90, "r");
+        List<AsyncEntry> slow = IntStream.range(0, 10).mapToObj(i -> hold("r")).toList();
+        advance(2500);
+        slow.forEach(Entry::exit);
+        assertThat(state()).isEqualTo(CLOSED);
+
+        advance(3000);
+        slow = IntStream.range(0, 10).mapToObj(i -> hold("r")).toList();
+        advance(2500);
+        slow.forEach(Entry::exit);
         assertThat(state()).isEqualTo(OPEN);
     }
 

@@ -204,6 +204,14 @@ class ParamRuleTest extends EngineTest {
     }
 
     @Test
+    void anElementThatIsAnArrayIsComparedByItsContents() {
+        load(perSecond(1));
+        assertThat(passed(1, with(List.of(new byte[] {1, 2})))).isOne();
+        assertThat(passed(1, with((Object) new byte[][] {{1, 2}}))).isZero();
+        assertThat(passed(1, with(List.of(new byte[] {1, 3})))).isOne();
+    }
+
+    @Test
     void aHugeCollectionIsReleasedWhole() {
         load(ParamFlowRule.concurrency("r", 1).perArgument(0));
         assertThat(passed(2, with(IntStream.range(0, 50_000).boxed().toList()))).isEqualTo(2);

@@ -72,7 +72,7 @@ class EngineAgainstModelsTest {
     private static final class Run {
 
         private final Random random;
-        private final ManualTimeSource time = new ManualTimeSource(Instant.EPOCH.plusSeconds(86_400));
+        private final ManualTimeSource time = new ManualTimeSource(Instant.EPOCH.plusNanos(Model.START));
         private final Sentinel engine =
                 Sentinel.builder().timeSource(time).extensionsFrom(null).build();
         private final List<Model<?>> models = new ArrayList<>();
@@ -178,6 +178,7 @@ class EngineAgainstModelsTest {
 
         private void reload() {
             newThresholds.forEach(Runnable::run);
+            models.forEach(Model::reloaded);
             engine.rules().load(models.stream().map(model -> model.rule).toArray(Rule[]::new));
         }
 

@@ -20,6 +20,9 @@ abstract class Model<R extends Rule> {
     static final long SECOND = 1000 * MS;
     static final long REFUSED = -1;
 
+    /** The wall clock at the start of a run. The steps of a window line up with that clock. */
+    static final long START = 86_400 * SECOND;
+
     R rule;
 
     /** A call, from its arrival to its end. */
@@ -41,6 +44,8 @@ abstract class Model<R extends Rule> {
     abstract void take(Visit visit);
 
     void end(Visit visit, Outcome outcome, long now) {}
+
+    void reloaded() {}
 
     boolean mayCancel(Visit visit) {
         return true;
@@ -154,6 +159,18 @@ abstract class Model<R extends Rule> {
         private boolean halfOpen;
         private int state;
         private long lastProbe;
+        private long length;
+
+        @Override
+        void reloaded() {
+            long interval = rule.getStatIntervalMs() * MS;
+            long slow = rule.grade() == DegradeRule.Grade.SLOW_RATIO ? ((long) rule.getCount() + 1) * MS : 0;
+            long latest = slow > interval / 2 ? slow + Math.min(slow, interval) : interval;
+            if (latest != length) {
+                ended.clear();
+                length = latest;
+            }
+        }
 
         @Override
         boolean mayCancel(Visit visit) {
@@ -207,10 +224,10 @@ abstract class Model<R extends Rule> {
         }
 
         private boolean isExceeded(long now) {
-            long step = rule.getStatIntervalMs() * MS / 20;
+            long step = length / 20;
             long latest = ended.stream().mapToLong(Ended::at).max().orElseThrow();
             List<Ended> window = ended.stream()
-                    .filter(call -> call.at() / step > latest / step - 20)
+                    .filter(call -> (START + call.at()) / step > (START + latest) / step - 20)
                     .toList();
             int minimum = rule.getMinRequestAmount();
             boolean badRun = ended.size() >= minimum

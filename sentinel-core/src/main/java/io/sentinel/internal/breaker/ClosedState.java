@@ -14,7 +14,7 @@ final class ClosedState extends BreakerState implements Permit {
     /** Calls are not followed under an error rule, so the state is kept this long for their failures to reach it. */
     private static final long LONGEST_CALL_NANOS = 300 * EngineClock.SECOND;
 
-    private final OutcomeWindow window;
+    private volatile OutcomeWindow window;
 
     /** Null unless the rule is about slow calls. */
     private final @Nullable RunningCalls<TimedCall> running;
@@ -24,7 +24,7 @@ final class ClosedState extends BreakerState implements Permit {
 
     ClosedState(Breaker breaker) {
         super(breaker);
-        this.window = new OutcomeWindow(breaker.thresholds().intervalNanos);
+        this.window = new OutcomeWindow(breaker.thresholds().windowNanos);
         this.running = breaker.thresholds().judgesTime() ? new RunningCalls<>() : null;
     }
 
@@ -82,7 +82,12 @@ final class ClosedState extends BreakerState implements Permit {
 
     @Override
     void thresholdsChanged() {
-        window.reconsider();
+        long lengthNanos = breaker.thresholds().windowNanos;
+        if (window.hasLength(lengthNanos)) {
+            window.reconsider();
+        } else {
+            window = new OutcomeWindow(lengthNanos);
+        }
     }
 
     @Override

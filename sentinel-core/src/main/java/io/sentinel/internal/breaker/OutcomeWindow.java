@@ -42,6 +42,10 @@ final class OutcomeWindow {
         this.bucketNanos = lengthNanos / BUCKETS;
     }
 
+    boolean hasLength(long lengthNanos) {
+        return bucketNanos == lengthNanos / BUCKETS;
+    }
+
     /** Counts a good call if that can change nothing else, and says whether it did. */
     boolean addIfUneventful(long now) {
         if (now >= uneventfulUntil) {

@@ -11,7 +11,7 @@ public final class Thresholds {
 
     final DegradeRule rule;
     final long openNanos;
-    final long intervalNanos;
+    final long windowNanos;
 
     /** From this age on a call is slow. Times are compared in the rule's whole milliseconds: 50.9 is not above 50. */
     final long slowNanos;
@@ -22,10 +22,12 @@ public final class Thresholds {
         this.rule = rule;
         this.grade = rule.grade();
         this.openNanos = rule.getTimeWindow() * EngineClock.SECOND;
-        this.intervalNanos = rule.getStatIntervalMs() * EngineClock.MILLISECOND;
         this.slowNanos = judgesTime()
                 ? (Math.min(Integer.MAX_VALUE, Math.round(rule.getCount())) + 1) * EngineClock.MILLISECOND
                 : 0;
+        long intervalNanos = rule.getStatIntervalMs() * EngineClock.MILLISECOND;
+        // When a call turns slow, the fast ones that began with it must still be there to outweigh it.
+        this.windowNanos = Math.max(intervalNanos, slowNanos + Math.min(slowNanos, intervalNanos));
     }
 
     boolean judgesTime() {

@@ -138,7 +138,9 @@ final class ParamGuard implements Guard {
 
     private @Nullable Object keyOf(@Nullable Object element) {
         try {
-            return Parameters.keyOf(element);
+            Object key = Parameters.keyOf(element);
+            // An array equals only itself, so each fresh copy would get a limit of its own.
+            return key != null && key.getClass().isArray() ? Arrays.deepToString(new Object[] {key}) : key;
         } catch (Throwable fault) {
             return unreadable(fault);
         }
