@@ -1,6 +1,7 @@
 package io.sentinel.cloud.circuitbreaker;
 
 import feign.FeignException;
+import feign.Response;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spring.client.OutgoingCall;
 import io.sentinel.spring.http.HttpFailureJudge;
@@ -10,6 +11,7 @@ import io.sentinel.spring.http.HttpResult;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.factory.SpringCloudCircuitBreakerFilterFactory.CircuitBreakerStatusCodeException;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.ResponseEntity;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClientResponseException;
 import org.springframework.web.reactive.function.client.WebClientResponseException;
@@ -38,7 +40,17 @@ final class Verdicts {
     }
 
     Outcome onValue(String resource, @Nullable Object value) {
-        return outcomes.verdictOn(new HttpResult(ADAPTER, resource, 200, null, value));
+        return isRefusedResponse(value)
+                ? Outcome.IGNORED
+                : outcomes.verdictOn(new HttpResult(ADAPTER, resource, 200, null, value));
+    }
+
+    /** A call that asks for the whole response gets a refusal as a value, and not as an exception. */
+    private static boolean isRefusedResponse(@Nullable Object value) {
+        return (FEIGN
+                        && value instanceof Response response
+                        && response.headers().containsKey(HttpRefusals.HEADER))
+                || (WEB && value instanceof ResponseEntity<?> entity && isRefusal(entity.getHeaders()));
     }
 
     Outcome onError(String resource, Throwable thrown) {

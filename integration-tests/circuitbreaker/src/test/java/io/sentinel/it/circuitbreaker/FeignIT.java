@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import feign.FeignException;
+import feign.Response;
 import io.sentinel.Sentinel;
 import io.sentinel.block.DegradeException;
 import io.sentinel.time.ManualTimeSource;
@@ -60,6 +61,26 @@ class FeignIT {
                 .isInstanceOf(FeignException.NotFound.class);
         assertThatThrownBy(orders::refusing).cause().isInstanceOf(FeignException.ServiceUnavailable.class);
         assertThat(orders.list(200)).as("neither was a failure").isEqualTo("remote");
+    }
+
+    @Test
+    void aRefusalThatIsReturnedAsAResponseIsNoSuccess() {
+        refreshWith(onFirstError("orders"));
+        long before = completedCalls();
+
+        try (Response whole = orders.refusingWhole()) {
+            assertThat(whole.status()).isEqualTo(503);
+        }
+        assertThat(completedCalls()).isEqualTo(before);
+
+        orders.list(200);
+        assertThat(completedCalls()).isEqualTo(before + 1);
+    }
+
+    private long completedCalls() {
+        return engine.statistics().resources().values().stream()
+                .mapToLong(each -> each.lastMinute().completed())
+                .sum();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.sentinel.it.circuitbreaker;
 
+import feign.Response;
 import io.sentinel.cloud.circuitbreaker.ReactiveSentinelCircuitBreakerFactory;
 import io.sentinel.cloud.circuitbreaker.SentinelCircuitBreakerFactory;
 import io.sentinel.rule.DegradeRule;
@@ -84,6 +85,9 @@ class Shop {
 
         @GetMapping("/refusing")
         String refusing();
+
+        @GetMapping("/refusing")
+        Response refusingWhole();
     }
 
     @FeignClient(name = "stock", url = "${remote.url}", fallback = StockFallback.class)
