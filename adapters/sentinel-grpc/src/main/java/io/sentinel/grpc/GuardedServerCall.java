@@ -69,7 +69,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
             begin(admitted, headers, next);
         } catch (Throwable thrown) {
             if (!closed) {
-                close(Status.UNKNOWN.withCause(thrown), new Metadata());
+                close(statusOf(thrown), new Metadata());
             }
             LOG.log(Level.ERROR, "The handler of " + resource + " failed", thrown);
         }
@@ -83,7 +83,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
         try (Scope scope = admitted.getAsyncContext().open()) {
             work.run();
         } catch (Throwable thrown) {
-            Status status = Status.UNKNOWN.withCause(thrown);
+            Status status = statusOf(thrown);
             if (closed || BlockException.find(thrown).isEmpty()) {
                 end(status);
                 throw thrown;
@@ -91,6 +91,18 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
             refused = true;
             close(status, new Metadata());
         }
+    }
+
+    /** gRPC sends the status of an exception that keeps a call from starting, but of none that its listener throws. */
+    private Status statusOf(Throwable thrown) {
+        if (handler.target() == null) {
+            try {
+                return Status.fromThrowable(thrown);
+            } catch (Throwable unreadable) {
+                // Its getCause() threw, and the call must still end.
+            }
+        }
+        return Status.UNKNOWN.withCause(thrown);
     }
 
     @Override

@@ -17,8 +17,12 @@ import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.MetadataUtils;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
 import io.sentinel.block.FlowException;
@@ -64,6 +68,7 @@ class QueueingIT {
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), InsecureServerCredentials.create())
                 .directExecutor()
                 .addService(new Catalogue())
+                .intercept(new Doorman())
                 .intercept(new SentinelGrpcServerInterceptor(sentinel))
                 .build()
                 .start();
@@ -72,6 +77,27 @@ class QueueingIT {
                 .build();
         sentinel = CLIENT.engine();
         channel = ClientInterceptors.intercept(connection, new SentinelGrpcClientInterceptor(sentinel));
+    }
+
+    /** Turns a call away as many authentication interceptors do: by throwing its status. */
+    private static final class Doorman implements ServerInterceptor {
+
+        static final Metadata.Key<String> VERDICT = Metadata.Key.of("verdict", Metadata.ASCII_STRING_MARSHALLER);
+
+        static Channel answering(Status.Code code) {
+            Metadata headers = new Metadata();
+            headers.put(VERDICT, code.name());
+            return ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers));
+        }
+
+        @Override
+        public <Q, R> ServerCall.Listener<Q> interceptCall(
+                ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+            if (headers.containsKey(VERDICT)) {
+                throw Status.Code.valueOf(headers.get(VERDICT)).toStatus().asRuntimeException();
+            }
+            return next.startCall(call, headers);
+        }
     }
 
     @AfterAll
@@ -213,6 +239,27 @@ class QueueingIT {
 
         SERVER.assertEnded(FIND, 1, 1, 1);
         SERVER.assertEnded(CHAT, 1, 0, 0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UNAUTHENTICATED,0", "INTERNAL,1"})
+    void aStatusThatAnInterceptorThrowsIsJudgedAsThatStatus(Status.Code code, int failed) {
+        assertThat(Replies.to(Doorman.answering(code), FIND, "a").status().getCode())
+                .isEqualTo(code);
+
+        SERVER.assertEnded(FIND, 1, 1, failed);
+    }
+
+    @Test
+    void aStatusThatAnInterceptorThrowsAfterAWaitReachesTheClient() {
+        queueOn(SERVER, FIND);
+        Replies queued = Replies.to(Doorman.answering(Status.Code.UNAUTHENTICATED), FIND, "a");
+        assertWaiting(queued, FIND);
+
+        SERVER.time().advance(Duration.ofSeconds(1));
+
+        assertThat(queued.status().getCode()).isEqualTo(Status.Code.UNAUTHENTICATED);
+        SERVER.assertEnded(FIND, 2, 2, 0);
     }
 
     @Test
