@@ -5,8 +5,12 @@ import io.sentinel.EntryRequest;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.spi.Outcome;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -32,6 +36,42 @@ public final class Admissions {
         CompletableFuture<Mono<AsyncEntry>> decision =
                 admission.handle((entry, refusal) -> refusal == null ? Mono.just(entry) : Mono.error(refusal));
         return decision.isDone() ? decision.join() : afterWait(admission, decision);
+    }
+
+    /**
+     * Gives what {@code pipeline} builds on the result of {@link #admit}.
+     *
+     * <p>Reactor throws a JVM error to whoever subscribes. After a wait that caller has gone, so the error is signalled
+     * to the subscriber instead. It passes the pipeline's operators by, as a thrown one does.
+     */
+    public static <T> Mono<T> mono(Mono<AsyncEntry> admission, Function<Mono<AsyncEntry>, Mono<T>> pipeline) {
+        if (isDecided(admission)) {
+            return pipeline.apply(admission);
+        }
+        return new Mono<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> actual) {
+                pipeline.apply(new Resumption(admission, actual::onError)).subscribe(actual);
+            }
+        };
+    }
+
+    /** As {@link #mono}. */
+    static <T> Flux<T> flux(Mono<AsyncEntry> admission, Function<Mono<AsyncEntry>, Flux<T>> pipeline) {
+        if (isDecided(admission)) {
+            return pipeline.apply(admission);
+        }
+        return new Flux<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> actual) {
+                pipeline.apply(new Resumption(admission, actual::onError)).subscribe(actual);
+            }
+        };
+    }
+
+    /** {@code Mono.just} and {@code Mono.error} are callable. */
+    private static boolean isDecided(Mono<AsyncEntry> admission) {
+        return admission instanceof Callable;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Ending an entry never throws.

@@ -29,23 +29,27 @@ public enum ReactorReturnTypeAdapter implements ReturnTypeAdapter {
     }
 
     private static Mono<Object> mono(GuardedCall call) {
-        return Mono.deferContextual(subscriber -> admit(call, subscriber)
+        return Mono.deferContextual(subscriber -> Admissions.mono(
+                admit(call, subscriber),
+                admission -> admission
                         .flatMap(entry -> Spans.of(
                                 entry,
                                 Mono.defer(() -> Mono.from(resultOf(() -> call.proceed(entry)))),
                                 value -> entry.exit(),
-                                error -> call.fail(entry, error))))
-                .onErrorResume(error -> Mono.from(resultOf(() -> call.recover(error))));
+                                error -> call.fail(entry, error)))
+                        .onErrorResume(error -> Mono.from(resultOf(() -> call.recover(error))))));
     }
 
     private static Flux<Object> flux(GuardedCall call) {
-        return Flux.deferContextual(subscriber -> admit(call, subscriber)
+        return Flux.deferContextual(subscriber -> Admissions.flux(
+                admit(call, subscriber),
+                admission -> admission
                         .flatMapMany(entry -> Spans.of(
                                 entry,
                                 Flux.defer(() -> resultOf(() -> call.proceed(entry))),
                                 entry::exit,
-                                error -> call.fail(entry, error))))
-                .onErrorResume(error -> resultOf(() -> call.recover(error)));
+                                error -> call.fail(entry, error)))
+                        .onErrorResume(error -> resultOf(() -> call.recover(error)))));
     }
 
     private static Mono<AsyncEntry> admit(GuardedCall call, ContextView subscriber) {

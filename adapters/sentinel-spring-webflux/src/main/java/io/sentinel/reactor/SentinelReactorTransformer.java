@@ -76,14 +76,16 @@ public final class SentinelReactorTransformer<T> implements Function<Publisher<T
     @Override
     public Publisher<T> apply(Publisher<T> source) {
         if (source instanceof Mono<T> mono) {
-            return Mono.deferContextual(subscriber -> admit(subscriber)
-                    .flatMap(entry ->
-                            Spans.of(entry, mono, value -> end(entry, value, null), error -> end(entry, null, error))));
+            return Mono.deferContextual(subscriber -> Admissions.mono(
+                    admit(subscriber),
+                    admission -> admission.flatMap(entry -> Spans.of(
+                            entry, mono, value -> end(entry, value, null), error -> end(entry, null, error)))));
         }
         Flux<T> flux = Flux.from(source);
-        return Flux.deferContextual(subscriber -> admit(subscriber)
-                .flatMapMany(entry ->
-                        Spans.of(entry, flux, () -> end(entry, null, null), error -> end(entry, null, error))));
+        return Flux.deferContextual(subscriber -> Admissions.flux(
+                admit(subscriber),
+                admission -> admission.flatMapMany(entry ->
+                        Spans.of(entry, flux, () -> end(entry, null, null), error -> end(entry, null, error)))));
     }
 
     private Mono<AsyncEntry> admit(ContextView subscriber) {

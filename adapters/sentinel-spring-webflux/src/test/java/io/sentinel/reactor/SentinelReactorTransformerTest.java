@@ -193,6 +193,34 @@ class SentinelReactorTransformerTest {
     }
 
     @Test
+    void aJvmErrorAfterAWaitIsSignalled() {
+        sentinel.rules().load(FlowRule.rate("a", 1).queueing(Duration.ofSeconds(5)));
+        Mono.just(1).transform(guard("a")).block();
+        List<CompletableFuture<?>> queued = List.of(
+                Mono.<Object>fromCallable(() -> missingClass())
+                        .transform(guard("a"))
+                        .toFuture(),
+                Flux.defer(() -> missingClass())
+                        .transform(guard("a"))
+                        .collectList()
+                        .toFuture(),
+                Mono.just(1).transform(guard("a")).map(value -> missingClass()).toFuture(),
+                Flux.just(1, 2)
+                        .transform(guard("a"))
+                        .map(value -> missingClass())
+                        .collectList()
+                        .toFuture());
+        assertThat(queued).noneMatch(CompletableFuture::isDone);
+
+        time.advance(Duration.ofSeconds(4));
+
+        assertThat(queued)
+                .allSatisfy(call ->
+                        assertThatThrownBy(() -> call.getNow(null)).hasCauseInstanceOf(NoClassDefFoundError.class));
+        assertThat(counts("a")).containsExactly(0L, 5L, 4L, 2L);
+    }
+
+    @Test
     void aJvmErrorAtALaterRequestIsAFailure() {
         BaseSubscriber<Object> subscriber = new BaseSubscriber<>() {
             @Override

@@ -69,9 +69,10 @@ public final class SentinelExchangeFilterFunction implements ExchangeFilterFunct
                     template,
                     sentinel.get().rules());
             HttpOutcomes verdicts = outcomes.get();
-            return Admissions.admit(sentinel.get(), ReactorContexts.inherit(subscriber, call.request()))
-                    .flatMap(entry -> new ClientExchange(call, entry, verdicts)
-                            .follow(Mono.defer(() -> next.exchange(within(entry, request)))));
+            return Admissions.mono(
+                    Admissions.admit(sentinel.get(), ReactorContexts.inherit(subscriber, call.request())),
+                    admission -> admission.flatMap(entry -> new ClientExchange(call, entry, verdicts)
+                            .follow(Mono.defer(() -> next.exchange(within(entry, request))))));
         });
     }
 

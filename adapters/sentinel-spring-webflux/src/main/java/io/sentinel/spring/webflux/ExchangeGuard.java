@@ -89,12 +89,14 @@ public final class ExchangeGuard {
             request.context(entered);
         }
         watch.ask();
-        return Admissions.admit(sentinel, request).flatMap(entry -> {
-            watch.hold(entry, resource, this);
-            Context context = entry.getAsyncContext();
-            ReactorContexts.replace(subscriber, context);
-            return new Scoped<>(watch, context, work);
-        });
+        return Admissions.mono(
+                Admissions.admit(sentinel, request),
+                admission -> admission.flatMap(entry -> {
+                    watch.hold(entry, resource, this);
+                    Context context = entry.getAsyncContext();
+                    ReactorContexts.replace(subscriber, context);
+                    return new Scoped<>(watch, context, work);
+                }));
     }
 
     /** Starts the work with the request's context on the thread, for the plain calls that a handler makes. */
