@@ -9,7 +9,11 @@ public final class RedisUrls {
 
     private RedisUrls() {}
 
-    /** @throws IllegalArgumentException that names {@code setting} and has no cause, as that would quote the URL */
+    /**
+     * Reads the value of {@code setting}.
+     *
+     * @throws IllegalArgumentException that names the setting and has no cause, as that would quote the URL
+     */
     public static RedisURI parse(String setting, String url) {
         try {
             URI uri = URI.create(url);
