@@ -1,7 +1,9 @@
 package io.sentinel.samples.quickstart;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.sentinel.Sentinel;
 import io.sentinel.time.ManualTimeSource;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -10,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.test.context.SpringBootTest;
 
@@ -26,6 +29,9 @@ class QuickstartTest {
     @Value("${local.server.port}")
     int port;
 
+    @Autowired
+    Sentinel sentinel;
+
     @Test
     void behavesAsTheReadmeSays() {
         assertThat(get(20, "/hello", "*/*")).containsOnly("200 Hello\n");
@@ -36,6 +42,8 @@ class QuickstartTest {
         assertThat(get(1, "/prices/7", "*/*")).containsOnly("200 Item 7 usually costs 10.00\n");
 
         assertThat(get(5, "/payments?fail=true", "*/*")).containsOnly("500 The bank is down\n");
+        // The client can have its answer just before the server has counted it.
+        await().until(() -> sentinel.statistics().resource("/payments").inFlight() == 0);
         assertThat(get(1, "/payments", "*/*").get(0)).startsWith("429").contains("degrade");
 
         assertThat(get(5, "/report", "*/*")).containsOnly("200 Your report\n");
