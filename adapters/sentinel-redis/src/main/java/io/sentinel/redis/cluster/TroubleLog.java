@@ -1,6 +1,8 @@
 package io.sentinel.redis.cluster;
 
 import java.lang.System.Logger.Level;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** Says when limits stop being shared and why, and when they are shared again, without flooding the log. */
@@ -13,21 +15,26 @@ final class TroubleLog {
 
     private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+    /**
+     * The first cause need not be the one to mend: a server can come back and then refuse the password, and Lettuce
+     * sometimes loses the reason of a failed handshake. So this many different ones are logged for an outage.
+     */
+    private static final int MAX_CAUSES = 5;
+
+    private final Set<String> reported = new HashSet<>();
     private long lastShared = System.nanoTime();
     private long lastRejection = lastShared - REPEAT_NANOS;
-    private boolean reported;
 
     synchronized void shared(long now) {
         lastShared = now;
-        if (reported) {
-            reported = false;
+        if (!reported.isEmpty()) {
+            reported.clear();
             LOG.log(Level.INFO, "Redis is back, and cluster limits are shared again");
         }
     }
 
     synchronized void notShared(String cause, int instances, long now) {
-        if (!reported && now - lastShared > REPORT_AFTER_NANOS) {
-            reported = true;
+        if (now - lastShared > REPORT_AFTER_NANOS && reported.size() < MAX_CAUSES && reported.add(cause)) {
             LOG.log(
                     Level.WARNING,
                     "Cluster limits are not shared through Redis (" + cause
