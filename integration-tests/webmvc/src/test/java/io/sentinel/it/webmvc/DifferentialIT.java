@@ -1,8 +1,6 @@
 package io.sentinel.it.webmvc;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.sentinel.it.contract.WithAndWithout;
+import io.sentinel.it.contract.WebDifferential;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.RequestDispatcher;
@@ -19,9 +17,6 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -48,20 +43,10 @@ import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /** With no rule, the starter changes nothing that a client or the application can see. */
-class DifferentialIT {
+class DifferentialIT extends WebDifferential {
 
-    private static WithAndWithout servers;
-
-    @BeforeAll
-    static void start() {
-        servers = new WithAndWithout(Application.class);
-    }
-
-    @AfterAll
-    static void stop() {
-        try (WithAndWithout running = servers) {
-            running.assertGuarded();
-        }
+    DifferentialIT() {
+        super(Application.class);
     }
 
     /** The last column is a part of the response, which shows that the request did what it is here for. */
@@ -99,20 +84,7 @@ class DifferentialIT {
                     GET /fail/error | | | NoClassDefFoundError
                     """)
     void theAnswerIsTheSame(String line, String header, String body, String part) throws IOException {
-        String[] headers = header == null ? new String[0] : header.split(" & ");
-
-        assertThat(servers.assertSameAnswer(line, Objects.toString(body, ""), headers))
-                .contains(part);
-    }
-
-    @Test
-    void aChunkedBodyArrivesTheSame() throws IOException {
-        assertThat(servers.assertSameAnswer(
-                        "POST /echo",
-                        "3\r\none\r\n3\r\ntwo\r\n0\r\n\r\n",
-                        "Transfer-Encoding: chunked",
-                        "Content-Type: text/plain"))
-                .contains("onetwo");
+        assertSameAnswer(line, header, body, part);
     }
 
     @EnableAutoConfiguration
