@@ -39,13 +39,13 @@ public record OutgoingCall(String adapter, @Nullable String host, String resourc
     public static OutgoingCall of(String adapter, String method, URI uri, @Nullable String template, Rules rules) {
         Address address = Address.of(uri.toString());
         String path = template == null ? address.path() : Address.of(template).path();
-        OutgoingCall exact = named(adapter, method + ":" + address.origin(), path);
+        String host = method + ":" + address.origin();
+        OutgoingCall exact = named(adapter, host, path);
         String bounded = RouteNames.methodName(method);
         boolean standard = bounded.equals(method);
         if ((standard && template != null) || hasRule(rules, exact.resource())) {
             return exact;
         }
-        String host = method + ":" + address.origin();
         return named(
                 adapter,
                 standard || hasRule(rules, host) ? host : bounded + ":" + address.origin(),
