@@ -211,11 +211,5 @@ public final class Rules {
             RuleOwner owner,
             @Nullable Instant updatedAt,
             @Nullable String problem,
-            boolean restored) {
-
-        /** A source that runs on no copy. */
-        public SourceStatus(RuleOwner owner, @Nullable Instant updatedAt, @Nullable String problem) {
-            this(owner, updatedAt, problem, false);
-        }
-    }
+            boolean restored) {}
 }

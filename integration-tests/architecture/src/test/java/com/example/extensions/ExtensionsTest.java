@@ -190,7 +190,7 @@ class ExtensionsTest {
 
         assertThat(engine.rules().sources())
                 .containsExactly(new Rules.SourceStatus(
-                        source.owner(), Instant.ofEpochMilli(time.currentTimeMillis()), "the store is down"));
+                        source.owner(), Instant.ofEpochMilli(time.currentTimeMillis()), "the store is down", false));
         assertThat(engine.rules().inForce(RuleType.FLOW)).hasSize(1);
         source.sink.update(RuleType.FLOW, List.of());
         assertThat(engine.rules().sources().get(0).problem()).isNull();
