@@ -1,7 +1,7 @@
 package io.sentinel;
 
 import io.sentinel.internal.Services;
-import io.sentinel.internal.adaptive.AdaptiveLimit;
+import io.sentinel.internal.overload.AdaptiveLimit;
 import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.spi.ServerQueue;

@@ -1,7 +1,7 @@
 package io.sentinel.internal.guard;
 
-import io.sentinel.internal.adaptive.AdaptiveCap;
 import io.sentinel.internal.limit.Limit;
+import io.sentinel.internal.overload.AdaptiveCap;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.Permit;

@@ -1,11 +1,11 @@
 package io.sentinel.internal.guard;
 
-import io.sentinel.internal.adaptive.AdaptiveCap;
 import io.sentinel.internal.breaker.Breaker;
 import io.sentinel.internal.keys.Debt;
 import io.sentinel.internal.keys.KeyState;
 import io.sentinel.internal.keys.KeyTable;
 import io.sentinel.internal.limit.Limiter;
+import io.sentinel.internal.overload.AdaptiveCap;
 import io.sentinel.metric.RuleUse;
 import io.sentinel.rule.Rule;
 import java.util.Map;

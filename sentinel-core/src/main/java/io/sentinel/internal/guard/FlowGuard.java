@@ -2,7 +2,6 @@ package io.sentinel.internal.guard;
 
 import io.sentinel.block.FlowException;
 import io.sentinel.internal.EngineClock;
-import io.sentinel.internal.adaptive.AdaptiveCap;
 import io.sentinel.internal.limit.ConcurrencyCap;
 import io.sentinel.internal.limit.Limit;
 import io.sentinel.internal.limit.Limiter;
@@ -10,6 +9,7 @@ import io.sentinel.internal.limit.Meter;
 import io.sentinel.internal.limit.Pacer;
 import io.sentinel.internal.limit.SlidingWindow;
 import io.sentinel.internal.limit.WarmUp;
+import io.sentinel.internal.overload.AdaptiveCap;
 import io.sentinel.internal.rule.Matches;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.RuleType;

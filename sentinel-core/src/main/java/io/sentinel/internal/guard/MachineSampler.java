@@ -2,7 +2,7 @@ package io.sentinel.internal.guard;
 
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.Services;
-import io.sentinel.internal.adaptive.CpuThrottle;
+import io.sentinel.internal.overload.CpuThrottle;
 import java.util.OptionalDouble;
 
 /** Holds CPU usage and load against their thresholds once a second in the background, but only while there is one. */

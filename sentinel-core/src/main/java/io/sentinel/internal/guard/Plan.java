@@ -1,6 +1,6 @@
 package io.sentinel.internal.guard;
 
-import io.sentinel.internal.adaptive.AdaptiveCap;
+import io.sentinel.internal.overload.AdaptiveCap;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.metric.RuleUse;
 import io.sentinel.rule.DegradeRule;

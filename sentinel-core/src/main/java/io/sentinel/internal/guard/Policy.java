@@ -1,8 +1,8 @@
 package io.sentinel.internal.guard;
 
 import io.sentinel.internal.Services;
-import io.sentinel.internal.adaptive.AdaptiveLimit;
 import io.sentinel.internal.keys.KeyMemory;
+import io.sentinel.internal.overload.AdaptiveLimit;
 import io.sentinel.internal.rule.RuleSet;
 import io.sentinel.rule.Rule;
 import io.sentinel.spi.Guard;

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.spi.Priority;

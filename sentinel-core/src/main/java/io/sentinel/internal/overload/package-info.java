@@ -11,12 +11,12 @@
  * <p>A baseline is a mean. The minimum would make every spread of service times look like a queue, and a limit built
  * on it shrinks for ever.
  *
- * <p><b>The parts.</b> Time is cut into {@link io.sentinel.internal.adaptive.Round}s. A call adds to two striped
- * counters of its {@link io.sentinel.internal.adaptive.Cohort}, and does nothing else. The first call after a round
- * has the {@link io.sentinel.internal.adaptive.Ledger} read the cohorts, and the {@link
- * io.sentinel.internal.adaptive.Governor} set the terms of the next round; other calls do not wait for that. Only while
- * there is a limit do calls meet at the one counter of the {@link io.sentinel.internal.adaptive.Gate}. An endpoint that
- * is too new to be told from a stream stays outside it, among the {@link io.sentinel.internal.adaptive.Newcomers}.
+ * <p><b>The parts.</b> Time is cut into {@link io.sentinel.internal.overload.Round}s. A call adds to two striped
+ * counters of its {@link io.sentinel.internal.overload.Cohort}, and does nothing else. The first call after a round
+ * has the {@link io.sentinel.internal.overload.Ledger} read the cohorts, and the {@link
+ * io.sentinel.internal.overload.Governor} set the terms of the next round; other calls do not wait for that. Only while
+ * there is a limit do calls meet at the one counter of the {@link io.sentinel.internal.overload.Gate}. An endpoint that
+ * is too new to be told from a stream stays outside it, among the {@link io.sentinel.internal.overload.Newcomers}.
  *
  * <p><b>Invariants.</b>
  *
@@ -30,6 +30,6 @@
  * </ol>
  */
 @NullMarked
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 /** What one kind of call takes when nothing is in its way. The wider its times are spread, the longer its memory. */
 final class Baseline {

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 /** The mean and spread of some calls' times, in nanoseconds. */
 final class Times {

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 /** The calls that ended in a stretch of time. All times are in nanoseconds. */
 final class Completions {

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 import io.sentinel.block.BlockException;
 import io.sentinel.block.SystemBlockException;

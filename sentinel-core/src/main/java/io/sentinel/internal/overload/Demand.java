@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 /** The calls of each class that asked for a place, and how many of them all were refused. */
 record Demand(double critical, double normal, double sheddable, double refused) {

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 /**
  * Watches for the end of one overload, which is either fewer calls or more capacity.

@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;

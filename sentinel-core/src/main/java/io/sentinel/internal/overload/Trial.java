@@ -1,4 +1,4 @@
-package io.sentinel.internal.adaptive;
+package io.sentinel.internal.overload;
 
 /** The first calls of a new endpoint, which give it its first baselines. Only the ledger uses it. */
 final class Trial {
