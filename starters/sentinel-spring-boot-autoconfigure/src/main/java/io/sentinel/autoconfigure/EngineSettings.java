@@ -37,7 +37,6 @@ final class EngineSettings {
     }
 
     private void apply(SentinelProperties properties, SentinelBuilder builder) {
-        builder.adaptive(properties.adaptive().enabled());
         use("flow.cold-factor", properties.flow().coldFactor(), factor -> {
             if (factor > 1) {
                 builder.coldFactor(factor);

@@ -26,7 +26,7 @@ import org.springframework.core.io.ResourceLoader;
  */
 @AutoConfiguration
 @ConditionalOnProperty(name = "spring.cloud.sentinel.enabled", matchIfMissing = true)
-@EnableConfigurationProperties(SentinelProperties.class)
+@EnableConfigurationProperties({SentinelProperties.class, AutopilotProperties.class})
 @EnableSentinelResource
 @Import(RulesConfiguration.class)
 public class SentinelAutoConfiguration {
@@ -35,6 +35,7 @@ public class SentinelAutoConfiguration {
     @ConditionalOnMissingBean
     Sentinel sentinel(
             SentinelProperties properties,
+            AutopilotProperties autopilot,
             Environment environment,
             ResourceLoader resources,
             ObjectProvider<TimeSource> time,
@@ -42,6 +43,7 @@ public class SentinelAutoConfiguration {
         SentinelBuilder builder = Sentinel.builder().extensionsFrom(resources.getClassLoader());
         time.ifAvailable(builder::timeSource);
         monitor.ifAvailable(builder::systemMonitor);
+        builder.adaptive(autopilot.turnsOn(properties.adaptive().enabled()));
         EngineSettings.apply(properties, environment, builder);
         return builder.apply(JvmSettings.ofSystemProperties()).build();
     }

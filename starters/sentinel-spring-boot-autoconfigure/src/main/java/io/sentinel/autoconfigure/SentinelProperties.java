@@ -22,8 +22,9 @@ public record SentinelProperties(
      * Overload protection.
      *
      * @param enabled Whether to find how many inbound calls the service can have in flight, and refuse the rest.
+     *     It follows autopilot.enabled unless it is set.
      */
-    public record Adaptive(@DefaultValue("false") boolean enabled) {}
+    public record Adaptive(@Nullable Boolean enabled) {}
 
     /**
      * Flow rules.
