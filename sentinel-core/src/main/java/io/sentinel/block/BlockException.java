@@ -3,6 +3,7 @@ package io.sentinel.block;
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.RuleConstant;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,8 @@ public abstract class BlockException extends RuntimeException {
         PARAM_FLOW("param-flow"),
         SYSTEM("system"),
         AUTHORITY("authority"),
-        CUSTOM("custom");
+        CUSTOM("custom"),
+        QUOTA("quota");
 
         private final String key;
 
@@ -73,6 +75,7 @@ public abstract class BlockException extends RuntimeException {
             case PARAM_FLOW -> new ParamFlowException(resourceName, nanos);
             case SYSTEM -> new SystemBlockException(resourceName, "", nanos);
             case AUTHORITY -> new AuthorityException(resourceName, "", null);
+            case QUOTA -> new QuotaException(resourceName, "", nanos, List.of(), false);
             case CUSTOM -> new CustomBlockException(resourceName, nanos);
         };
     }

@@ -36,6 +36,7 @@ final class Refusals {
             "FlowException", Kind.FLOW,
             "DegradeException", Kind.DEGRADE,
             "ParamFlowException", Kind.PARAM_FLOW,
+            "QuotaException", Kind.QUOTA,
             "SystemBlockException", Kind.SYSTEM,
             "AuthorityException", Kind.AUTHORITY);
 

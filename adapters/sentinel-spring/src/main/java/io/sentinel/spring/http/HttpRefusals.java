@@ -74,7 +74,7 @@ public final class HttpRefusals {
     private static boolean isByRate(BlockException refusal) {
         return switch (refusal.getKind()) {
             // Of these kinds, only the rules that limit a rate know a wait.
-            case FLOW, PARAM_FLOW, SYSTEM -> true;
+            case FLOW, PARAM_FLOW, QUOTA, SYSTEM -> true;
             case DEGRADE, AUTHORITY, CUSTOM -> false;
         };
     }
