@@ -26,6 +26,7 @@
     <module>webflux</module>
     <module>gateway</module>
     <module>gateway-mvc</module>
+    <module>security</module>
     <module>clients</module>
     <module>circuitbreaker</module>
     <module>dubbo</module>

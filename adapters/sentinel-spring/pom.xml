@@ -28,6 +28,12 @@
       <artifactId>spring-web</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- Used only where the application has it. -->
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-oauth2-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.httpcomponents.client5</groupId>
       <artifactId>httpclient5</artifactId>
