@@ -17,6 +17,7 @@
   <modules>
     <module>sentinel-datasource</module>
     <module>sentinel-spring</module>
+    <module>sentinel-spring-observe</module>
     <module>sentinel-spring-webmvc</module>
     <module>sentinel-spring-webflux</module>
     <module>sentinel-spring-cloud</module>

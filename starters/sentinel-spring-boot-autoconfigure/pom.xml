@@ -40,6 +40,11 @@
     </dependency>
     <dependency>
       <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-spring-observe</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.sentinel</groupId>
       <artifactId>sentinel-spring-webflux</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -72,7 +72,7 @@ final class Dubbo32StreamEnd implements StreamEnd {
             Throwable error = status.withDescription(TriRpcStatus.decodeMessage(
                             trailers.get("grpc-message", "").toString()))
                     .asException();
-            Throwable refusal = Refusals.received(error, "");
+            Throwable refusal = RefusalCodec.received(error, "");
             return refusal != null ? refusal : error;
         }
     }

@@ -61,7 +61,7 @@ final class NestedRefusals {
 
                 @Override
                 protected Object replaceObject(Object object) {
-                    return object instanceof BlockException refusal ? Refusals.plain(refusal) : object;
+                    return object instanceof BlockException refusal ? RefusalCodec.plain(refusal) : object;
                 }
 
                 @Override

@@ -49,7 +49,7 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
         if (engine == null || target == null) {
             return invoker.invoke(invocation);
         }
-        Refusals.askForRetryTime(invocation);
+        RefusalCodec.askForRetryTime(invocation);
         EntryRequest request = target.request(invocation);
         Call call = new Call(invoker, invocation, engine, target.innermost());
         return call.mode() == InvokeMode.SYNC && !RpcUtils.isOneway(invoker.getUrl(), invocation)
@@ -133,7 +133,7 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
 
         /** Returns the error as the caller should see it, which for a provider's refusal is the typed one. */
         private @Nullable Throwable end(AsyncEntry entry, @Nullable Object value, @Nullable Throwable error) {
-            BlockException refusal = Refusals.received(error, resource);
+            BlockException refusal = RefusalCodec.received(error, resource);
             Throwable seen = refusal != null ? refusal : error;
             verdicts.end(entry, new DubboResult(resource, false, value, seen));
             return seen;

@@ -48,7 +48,7 @@ public final class SentinelDubboProviderFilter implements Filter {
 
     @Override
     public Result invoke(Invoker<?> invoker, Invocation invocation) {
-        Refusals.keepQuestionHere();
+        RefusalCodec.keepQuestionHere();
         Sentinel engine = config.enabled() ? config.engine() : null;
         ResourceNames.Target target = engine == null ? null : names.of(invoker, invocation, engine);
         if (engine == null || target == null) {
@@ -107,7 +107,7 @@ public final class SentinelDubboProviderFilter implements Filter {
                 result = asAsync(invoker.invoke(invocation));
             } catch (Throwable thrown) {
                 end(entry, null, thrown);
-                if (Refusals.within(thrown) == null) {
+                if (RefusalCodec.within(thrown) == null) {
                     throw thrown;
                 }
                 return forTheWire(failed(thrown));
@@ -130,11 +130,11 @@ public final class SentinelDubboProviderFilter implements Filter {
                 event.run();
             } catch (Throwable thrown) {
                 end(entry, null, thrown);
-                BlockException refusal = Refusals.within(thrown);
+                BlockException refusal = RefusalCodec.within(thrown);
                 if (refusal == null) {
                     throw thrown;
                 }
-                open.close(Refusals.unchecked(Refusals.checked(refusal, invocation), invocation));
+                open.close(RefusalCodec.unchecked(RefusalCodec.checked(refusal, invocation), invocation));
             }
         }
 
@@ -171,7 +171,7 @@ public final class SentinelDubboProviderFilter implements Filter {
 
         private AppResponse forTheWire(AppResponse response) {
             Throwable error = response.getException();
-            BlockException refusal = Refusals.within(error);
+            BlockException refusal = RefusalCodec.within(error);
             BlockException nested = refusal == null && isRemote() ? NestedRefusals.in(error) : null;
             if (nested != null) {
                 Throwable sendable = NestedRefusals.replacedIn(error);
@@ -182,11 +182,11 @@ public final class SentinelDubboProviderFilter implements Filter {
                 refusal = nested;
             }
             if (refusal != null) {
-                Exception checked = Refusals.checked(refusal, invocation);
+                Exception checked = RefusalCodec.checked(refusal, invocation);
                 if (stream == null) {
                     response.setException(checked);
                 } else {
-                    stream.refuse(Refusals.unchecked(checked, invocation), response);
+                    stream.refuse(RefusalCodec.unchecked(checked, invocation), response);
                 }
             }
             return response;

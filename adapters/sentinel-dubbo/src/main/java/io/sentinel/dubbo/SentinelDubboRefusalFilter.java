@@ -22,8 +22,8 @@ public final class SentinelDubboRefusalFilter implements Filter, BaseFilter.List
 
     @Override
     public void onResponse(Result response, Invoker<?> invoker, Invocation invocation) {
-        if (Refusals.isChecked(response.getException())) {
-            response.setException(Refusals.unchecked(response.getException(), invocation));
+        if (RefusalCodec.isChecked(response.getException())) {
+            response.setException(RefusalCodec.unchecked(response.getException(), invocation));
         }
     }
 

@@ -107,7 +107,7 @@ final class GuardedClientCall<Q, R> extends ClientCall<Q, R> {
 
     private static Status statusOf(@Nullable Throwable reason) {
         if (reason instanceof BlockException refusal) {
-            return Refusals.onClient(refusal);
+            return RefusalStatus.onClient(refusal);
         }
         return reason instanceof TimeoutException
                 ? Status.DEADLINE_EXCEEDED.withDescription("The deadline passed while the call waited for admission")
@@ -195,7 +195,7 @@ final class GuardedClientCall<Q, R> extends ClientCall<Q, R> {
 
         @Override
         public void onClose(Status status, Metadata trailers) {
-            Status seen = Refusals.received(status, trailers, resource);
+            Status seen = RefusalStatus.received(status, trailers, resource);
             end(seen, last);
             super.onClose(seen, trailers);
         }

@@ -51,7 +51,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
                 if (admitted != null) {
                     beginAfterWait(admitted, headers, next);
                 } else if (refusal instanceof BlockException blocked) {
-                    close(Refusals.onServer(blocked), new Metadata());
+                    close(RefusalStatus.onServer(blocked), new Metadata());
                 }
             });
         }
@@ -120,7 +120,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
             super.close(status, trailers);
         } else {
             boolean chosen = status.getCode() != Status.Code.UNKNOWN && status.getCode() != Status.Code.UNAVAILABLE;
-            super.close(chosen ? status : Refusals.onServer(refusal), Refusals.mark(trailers, refusal));
+            super.close(chosen ? status : RefusalStatus.onServer(refusal), RefusalStatus.mark(trailers, refusal));
         }
     }
 

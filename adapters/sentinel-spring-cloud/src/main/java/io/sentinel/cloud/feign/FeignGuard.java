@@ -7,7 +7,6 @@ import feign.MethodMetadata;
 import feign.Target;
 import io.sentinel.Sentinel;
 import io.sentinel.spring.http.HttpOutcomes;
-import io.sentinel.spring.observe.KnownResources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -27,7 +26,7 @@ import org.springframework.util.function.SingletonSupplier;
  *
  * <p>The engine and the judge are looked up late, so that they may themselves depend on a client.
  */
-public final class FeignGuard implements BeanPostProcessor, SmartInitializingSingleton, KnownResources {
+public final class FeignGuard implements BeanPostProcessor, SmartInitializingSingleton {
 
     private final SingletonSupplier<Sentinel> sentinel;
     private final SingletonSupplier<HttpOutcomes> outcomes;
@@ -55,7 +54,6 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
     }
 
     /** The methods of the clients that have been built. */
-    @Override
     public Collection<String> names() {
         return new ArrayList<>(methods).stream().map(GuardedMethod::resource).toList();
     }

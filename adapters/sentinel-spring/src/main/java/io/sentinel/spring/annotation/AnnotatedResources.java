@@ -1,7 +1,6 @@
 package io.sentinel.spring.annotation;
 
 import io.sentinel.annotation.SentinelResource;
-import io.sentinel.spring.observe.KnownResources;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.List;
@@ -12,7 +11,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The resources of {@link SentinelResource} methods. It looks once, when it is first asked, and creates no bean. */
-public final class AnnotatedResources implements KnownResources {
+public final class AnnotatedResources {
 
     private final SingletonSupplier<List<String>> names;
 
@@ -25,7 +24,6 @@ public final class AnnotatedResources implements KnownResources {
                 .toList());
     }
 
-    @Override
     public Collection<String> names() {
         return names.obtain();
     }

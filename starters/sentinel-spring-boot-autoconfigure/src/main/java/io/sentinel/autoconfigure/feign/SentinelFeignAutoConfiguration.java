@@ -5,6 +5,7 @@ import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.autoconfigure.http.SentinelHttpConfiguration;
 import io.sentinel.cloud.feign.FeignGuard;
+import io.sentinel.spring.observe.KnownResources;
 import io.sentinel.cloud.feign.FeignHints;
 import io.sentinel.spring.http.HttpOutcomes;
 import org.springframework.beans.factory.ObjectProvider;
@@ -36,5 +37,10 @@ public class SentinelFeignAutoConfiguration {
             ObjectProvider<Sentinel> sentinel, ObjectProvider<HttpOutcomes> outcomes, Environment environment) {
         String breakers = environment.getProperty("spring.cloud.openfeign.circuitbreaker.enabled");
         return new FeignGuard(sentinel::getObject, outcomes::getObject, Boolean.parseBoolean(breakers));
+    }
+
+    @Bean
+    KnownResources sentinelFeignMethods(FeignGuard guard) {
+        return guard::names;
     }
 }

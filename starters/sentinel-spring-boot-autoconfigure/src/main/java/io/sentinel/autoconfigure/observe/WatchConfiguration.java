@@ -51,7 +51,7 @@ class WatchConfiguration {
 
     @Bean
     KnownResources sentinelAnnotatedResources(ConfigurableListableBeanFactory beans) {
-        return KnownResources.of(KnownResources.Kind.METHOD, new AnnotatedResources(beans));
+        return KnownResources.of(KnownResources.Kind.METHOD, new AnnotatedResources(beans)::names);
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The message is all that every route keeps. Triple drops the attachments of a call that fails at once, and Dubbo
  * hands those of a nested call on to the outer one's caller.
  */
-final class Refusals {
+final class RefusalCodec {
 
     private static final String ASKS_FOR_RETRY_TIME = "sentinel-retry-after";
     private static final String RETRY_AFTER = "; retry-after-ms=";
@@ -40,7 +40,7 @@ final class Refusals {
             "SystemBlockException", Kind.SYSTEM,
             "AuthorityException", Kind.AUTHORITY);
 
-    private Refusals() {}
+    private RefusalCodec() {}
 
     static void askForRetryTime(Invocation invocation) {
         invocation.setAttachment(ASKS_FOR_RETRY_TIME, "1");

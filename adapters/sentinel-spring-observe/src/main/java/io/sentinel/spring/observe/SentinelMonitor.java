@@ -25,7 +25,7 @@ public final class SentinelMonitor implements SmartLifecycle {
 
     private final Sentinel sentinel;
     private final Duration summaryInterval;
-    private final Refusals refusals;
+    private final RefusalRecorder refusals;
     private final RuleCheck check;
     private final WarningCheck warnings;
     private final List<SentinelListener> listeners;
@@ -50,7 +50,7 @@ public final class SentinelMonitor implements SmartLifecycle {
         }
         this.sentinel = sentinel;
         this.summaryInterval = summaryInterval;
-        this.refusals = new Refusals(sentinel::wallTime);
+        this.refusals = new RefusalRecorder(sentinel::wallTime);
         this.check = new RuleCheck(sentinel, known, settleTime);
         this.warnings = new WarningCheck(sentinel, known);
         this.listeners = List.of(refusals, check, warnings, new Announcer(sentinel.rules(), events));
@@ -86,15 +86,15 @@ public final class SentinelMonitor implements SmartLifecycle {
     }
 
     private void summarize() {
-        Map<Boolean, List<Refusals.Count>> byShadow =
-                refusals.drain().stream().collect(Collectors.partitioningBy(Refusals.Count::shadow));
+        Map<Boolean, List<RefusalRecorder.Count>> byShadow =
+                refusals.drain().stream().collect(Collectors.partitioningBy(RefusalRecorder.Count::shadow));
         summarize(Level.WARNING, "Refused ", byShadow.getOrDefault(false, List.of()));
         summarize(Level.INFO, "Shadow rules would have refused ", byShadow.getOrDefault(true, List.of()));
     }
 
-    private void summarize(Level level, String verb, List<Refusals.Count> counts) {
+    private void summarize(Level level, String verb, List<RefusalRecorder.Count> counts) {
         if (!counts.isEmpty()) {
-            long calls = counts.stream().mapToLong(Refusals.Count::calls).sum();
+            long calls = counts.stream().mapToLong(RefusalRecorder.Count::calls).sum();
             Logs.LOG.log(
                     level,
                     verb + Logs.count(calls, "call") + " in the last " + summaryInterval.toSeconds() + " s: "
@@ -109,7 +109,7 @@ public final class SentinelMonitor implements SmartLifecycle {
         return sentinel;
     }
 
-    Refusals refusals() {
+    RefusalRecorder refusals() {
         return refusals;
     }
 

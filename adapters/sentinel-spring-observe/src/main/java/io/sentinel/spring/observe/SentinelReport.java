@@ -199,7 +199,7 @@ public final class SentinelReport {
                 .toList();
     }
 
-    private Map<String, Object> refusal(Refusals.Sample sample) {
+    private Map<String, Object> refusal(RefusalRecorder.Sample sample) {
         Rule rule = sample.rule();
         return new Node()
                 .with("time", sample.time().toString())

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** A refusal as a status and trailers. On both sides the status has the typed refusal as its cause. */
-final class Refusals {
+final class RefusalStatus {
 
     private static final Status ON_SERVER =
             Status.UNAVAILABLE.withDescription("Flow control limit exceeded (server side)");
@@ -23,7 +23,7 @@ final class Refusals {
     private static final String DO_NOT_RETRY = "-1";
     private static final Pattern MILLIS = Pattern.compile("\\d{1,12}");
 
-    private Refusals() {}
+    private RefusalStatus() {}
 
     private static Metadata.Key<String> key(String name) {
         return Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER);

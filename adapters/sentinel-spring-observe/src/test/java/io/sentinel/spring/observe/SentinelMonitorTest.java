@@ -120,7 +120,7 @@ class SentinelMonitorTest {
         do {
             running = callers.stream().anyMatch(Thread::isAlive);
             counted += monitor.refusals().drain().stream()
-                    .mapToLong(Refusals.Count::calls)
+                    .mapToLong(RefusalRecorder.Count::calls)
                     .sum();
         } while (running);
         assertThat(counted).isEqualTo(60_000);
@@ -129,7 +129,7 @@ class SentinelMonitorTest {
     @Test
     void aFloodOfNamesIsCountedInBoundedMemoryAndMakesRoomAfterwards() {
         startWith(FlowRule.rate(".*", 0).setRegex(true));
-        IntStream.range(0, Refusals.MAX_CAUSES + 200).forEach(i -> call("r" + i, 1));
+        IntStream.range(0, RefusalRecorder.MAX_CAUSES + 200).forEach(i -> call("r" + i, 1));
         time.advance(Duration.ofMinutes(1));
         call("later", 1);
         monitor.stop();

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * also leave a sample. A cause is a resource, a kind of rule and whether it is a shadow rule, so a flood of one kind
  * hides no other.
  */
-final class Refusals implements SentinelListener {
+final class RefusalRecorder implements SentinelListener {
 
     static final int MAX_CAUSES = 1000;
     static final int SAMPLES = 5;
@@ -46,7 +46,7 @@ final class Refusals implements SentinelListener {
             .limit(2L * KINDS)
             .toList();
 
-    Refusals(Supplier<Instant> wallTime) {
+    RefusalRecorder(Supplier<Instant> wallTime) {
         this.wallTime = wallTime;
     }
 
