@@ -321,7 +321,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.args} -Xep:NullAway:WARN -XepOpt:NullAway:AnnotatedPackages=io.sentinel</arg>
+                    <arg>${errorprone.args} -Xep:NullAway:WARN -XepOpt:NullAway:AnnotatedPackages=io.sentinel -XepOpt:NullAway:UnannotatedSubPackages=io.sentinel.it</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

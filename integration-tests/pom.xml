@@ -15,6 +15,8 @@
   <description>Real applications on the starter. They run on Spring Boot 3.5, or on the line that a profile names.</description>
 
   <modules>
+    <!-- It is never installed, so a build of this folder alone must include it. -->
+    <module>../test-support</module>
     <module>architecture</module>
     <module>races</module>
     <module>cluster</module>

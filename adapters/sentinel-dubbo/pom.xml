@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>io.sentinel.dubbo</module.name>
+    <dubbo.jvm.args/>
   </properties>
 
   <dependencies>
@@ -24,5 +25,78 @@
       <version>${dubbo.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- For capturing the log. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Dubbo swaps a literal 127.0.0.1 for the machine's address, and keeps caches in the user's home. -->
+          <argLine>
+            ${test.jvm.args} ${dubbo.jvm.args}
+            "-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts"
+            "-Duser.home=${project.build.directory}/home"
+          </argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- For surefire:test alone, which runs the classes that were compiled against Dubbo 3.3. -->
+    <profile>
+      <id>oldest-clients</id>
+      <properties>
+        <dubbo.version>3.2.19</dubbo.version>
+        <!-- Without these, its Hessian cannot send any exception on Java 17. -->
+        <dubbo.jvm.args>
+          --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.math=ALL-UNNAMED
+        </dubbo.jvm.args>
+      </properties>
+      <dependencies>
+        <!-- Triple needs it, and Dubbo 3.2 does not bring it. -->
+        <dependency>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+          <version>4.35.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/Dubbo33Test*</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -11,7 +11,7 @@
 
   <artifactId>sentinel-it-cluster</artifactId>
   <name>Sentinel with cluster limits</name>
-  <description>Several engines that share limits through a real Redis.</description>
+  <description>Applications that share limits through a real Redis.</description>
 
   <dependencies>
     <dependency>
@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>io.sentinel</groupId>
-      <artifactId>sentinel-it-sources</artifactId>
+      <artifactId>sentinel-test-support</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -11,7 +11,7 @@
 
   <artifactId>sentinel-it-contract</artifactId>
   <name>Sentinel adapter contract</name>
-  <description>The one test that every adapter passes.</description>
+  <description>The frame of the differential tests, and the examples of CONTRIBUTING.md.</description>
 
   <dependencies>
     <dependency>
@@ -25,8 +25,9 @@
       <scope>compile</scope>
     </dependency>
     <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
+      <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-test-support</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 </project>

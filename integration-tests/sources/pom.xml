@@ -14,15 +14,11 @@
   <description>Real applications that use the starter with rule stores.</description>
 
   <dependencies>
-    <!-- The servers in src/main are there for other modules' tests too. -->
     <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <scope>compile</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
+      <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.sentinel</groupId>

@@ -12,12 +12,4 @@
   <artifactId>sentinel-it-starter</artifactId>
   <name>Sentinel on Spring Boot alone</name>
   <description>The starter in applications that have no other dependency.</description>
-
-  <dependencies>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-configuration-metadata</artifactId>
-      <scope>test</scope>
-    </dependency>
-  </dependencies>
 </project>

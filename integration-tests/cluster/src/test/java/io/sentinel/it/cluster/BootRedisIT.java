@@ -1,7 +1,10 @@
 package io.sentinel.it.cluster;
 
+import static io.sentinel.it.contract.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sentinel.it.servers.Redis;
+import io.sentinel.it.servers.WithRedis;
 import io.sentinel.redis.cluster.RedisPermitStore;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -9,7 +12,6 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -17,8 +19,7 @@ import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.util.ClassUtils;
 
 /** With Spring Data Redis in the application, limits go to the Redis that its template uses. */
-@ResourceLock("a Spring application, which sets up logging")
-class BootRedisIT extends FleetTest {
+class BootRedisIT extends WithRedis {
 
     private static final String INSTANCES = "sentinel:v1:shop:instances";
 

@@ -1,17 +1,22 @@
 package io.sentinel.it.cluster;
 
+import static io.sentinel.it.contract.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sentinel.AsyncEntry;
+import io.sentinel.EntryRequest;
 import io.sentinel.Sentinel;
+import io.sentinel.it.servers.Redis;
+import io.sentinel.it.servers.WithRedis;
 import io.sentinel.redis.cluster.RedisPermitStore;
 import io.sentinel.rule.FlowRule;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.parallel.ResourceLock;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -21,8 +26,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 
 @ExtendWith(OutputCaptureExtension.class)
-@ResourceLock("a Spring application, which sets up logging")
-class StarterIT extends FleetTest {
+class StarterIT extends WithRedis {
 
     static final String WITHOUT_SPRING_DATA = "spring.autoconfigure.exclude="
             + "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration,"
@@ -33,6 +37,22 @@ class StarterIT extends FleetTest {
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
     static class Application {}
+
+    private record Instance(Sentinel engine, RedisPermitStore store) {
+
+        long passed(int attempts) {
+            return IntStream.range(0, attempts)
+                    .mapToObj(i -> engine.admit(EntryRequest.of("r")).thenAccept(AsyncEntry::exit))
+                    .filter(call ->
+                            call.handle((done, refusal) -> refusal == null).join())
+                    .count();
+        }
+    }
+
+    private static void awaitSharing(List<Instance> fleet) {
+        eventually(() -> assertThat(fleet)
+                .allMatch(each -> each.store().isSharing() && each.store().instances() == fleet.size()));
+    }
 
     private Instance run(String... properties) {
         String rule = "spring.cloud.sentinel.rules.flow[0].";
@@ -68,7 +88,8 @@ class StarterIT extends FleetTest {
                         "spring.data.redis.username=limits",
                         "spring.data.redis.password=other"));
         awaitSharing(fleet);
-        assertShared(fleet, "r");
+        assertThat(fleet.get(0).passed(8)).isEqualTo(8);
+        assertThat(fleet.get(1).passed(8)).isEqualTo(2);
     }
 
     @Test
@@ -127,7 +148,7 @@ class StarterIT extends FleetTest {
 
     @Test
     void withoutRedisEachInstanceEnforcesTheRuleAndStartUpSaysSo(CapturedOutput output) {
-        assertThat(run().passed(15, "r")).isEqualTo(10);
+        assertThat(run().passed(15)).isEqualTo(10);
         assertThat(output).containsOnlyOnce("each instance enforces them alone");
     }
 
@@ -137,7 +158,7 @@ class StarterIT extends FleetTest {
         Instance instance =
                 run(URL + "redis://127.0.0.1:" + redis.port, "spring.cloud.sentinel.rules.flow[0].cluster-mode=false");
         assertThat(redis.scriptCalls()).isZero();
-        instance.engine().rules().load(shared(FlowRule.rate("later", 1)));
+        instance.engine().rules().load(FlowRule.rate("later", 1).setClusterMode(true));
         awaitSharing(List.of(instance));
     }
 

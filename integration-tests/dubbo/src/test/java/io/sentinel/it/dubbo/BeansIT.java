@@ -96,7 +96,7 @@ class BeansIT {
         int port = Ports.free();
         ConfigurableApplicationContext application =
                 start("customised", Customised.class, port, "spring.cloud.sentinel.enabled=true");
-        node = Node.of(application);
+        node = Shop.node(application);
         report = new SentinelReport(application.getBean(SentinelMonitor.class), rule -> Map.of());
         url = "dubbo://dubbo.test:" + port;
         inventory = node.refer(url, reference -> {});

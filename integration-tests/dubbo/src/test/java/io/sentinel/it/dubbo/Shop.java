@@ -1,9 +1,8 @@
 package io.sentinel.it.dubbo;
 
-import com.example.inventory.DubboShelfTriple;
 import com.example.inventory.Inventory;
-import com.example.inventory.Shelf;
 import com.example.inventory.Warehouse;
+import io.sentinel.Sentinel;
 import io.sentinel.it.contract.Ports;
 import io.sentinel.time.ManualTimeSource;
 import java.util.ArrayList;
@@ -15,6 +14,7 @@ import org.apache.dubbo.config.annotation.DubboService;
 import org.apache.dubbo.config.spring.context.DubboSpringInitCustomizerHolder;
 import org.apache.dubbo.config.spring.context.annotation.EnableDubbo;
 import org.apache.dubbo.rpc.model.FrameworkModel;
+import org.apache.dubbo.rpc.model.ModuleModel;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -32,10 +32,9 @@ final class Shop {
     private static final ConfigurableApplicationContext ORDERS =
             start("orders", Consumer.class, "inventory.dubbo=" + url("dubbo"), "inventory.tri=" + url("tri"));
 
-    static final Node PROVIDER = Node.of(INVENTORY);
-    static final Node CONSUMER = Node.of(ORDERS);
+    static final Node PROVIDER = node(INVENTORY);
+    static final Node CONSUMER = node(ORDERS);
     static final Warehouse WAREHOUSE = INVENTORY.getBean(Warehouse.class);
-    static final DubboShelfTriple.Service SHELF = INVENTORY.getBean(DubboShelfTriple.Service.class);
 
     private Shop() {}
 
@@ -62,6 +61,13 @@ final class Shop {
                 .properties(properties)
                 .registerShutdownHook(false)
                 .run();
+    }
+
+    static Node node(ConfigurableApplicationContext application) {
+        return new Node(
+                application.getBean(ModuleModel.class),
+                application.getBean(Sentinel.class),
+                application.getBean(ManualTimeSource.class));
     }
 
     static String url(String protocol) {
@@ -125,11 +131,5 @@ final class Shop {
 
         @DubboReference
         Inventory local;
-
-        @Bean
-        @DubboService(interfaceClass = Shelf.class, protocol = "tri")
-        DubboShelfTriple.Service shelf() {
-            return new DubboShelfTriple.Service();
-        }
     }
 }

@@ -2,6 +2,7 @@ package io.sentinel.it.grpc;
 
 import static io.sentinel.it.grpc.Catalogue.FIND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
@@ -50,10 +51,28 @@ class BeansIT {
     }
 
     @Test
+    void anExceptionIsJudgedByTheStatusThatSpringsHandlersMakeOfIt() {
+        Shop.startAfresh();
+
+        assertThatThrownBy(() -> Shop.find(Shop.CHANNEL, "missing")).hasMessage("NOT_FOUND");
+        Shop.SERVER.assertEnded(FIND, 1, 1, 0);
+
+        assertThatThrownBy(() -> Shop.find(Shop.CHANNEL, "broken")).hasMessageStartingWith("UNKNOWN");
+        Shop.SERVER.assertEnded(FIND, 2, 2, 1);
+    }
+
+    @Test
+    void theCallersApplicationNameIsTheOrigin() {
+        Shop.startAfresh();
+
+        assertThat(Shop.find(Shop.CHANNEL, "context")).isEqualTo("shop.Catalogue/Find from 订单");
+    }
+
+    @Test
     void theParserAndTheJudgeApply() {
         int port = Ports.free();
         try (ConfigurableApplicationContext application = Shop.start("customised", port, Customised.class)) {
-            Node bothSides = Node.of(application);
+            Node bothSides = Shop.node(application);
             Channel channel = Shop.channel(application, port);
 
             Replies.to(channel, FIND, "status UNIMPLEMENTED").status();

@@ -4,6 +4,7 @@ import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.Status;
 import io.grpc.stub.ClientCalls;
+import io.sentinel.Sentinel;
 import io.sentinel.it.contract.Ports;
 import io.sentinel.time.ManualTimeSource;
 import java.util.NoSuchElementException;
@@ -24,8 +25,8 @@ final class Shop {
     private static final ConfigurableApplicationContext CATALOGUE = start("catalogue", PORT, Server.class);
     static final ConfigurableApplicationContext ORDERS = start("订单", Ports.free(), Base.class);
 
-    static final Node SERVER = Node.of(CATALOGUE);
-    static final Node CLIENT = Node.of(ORDERS);
+    static final Node SERVER = node(CATALOGUE);
+    static final Node CLIENT = node(ORDERS);
     static final Catalogue SERVICE = CATALOGUE.getBean(Catalogue.class);
     static final Channel CHANNEL = channel(ORDERS, PORT);
 
@@ -46,6 +47,10 @@ final class Shop {
                 .properties(properties)
                 .registerShutdownHook(false)
                 .run();
+    }
+
+    static Node node(ConfigurableApplicationContext application) {
+        return new Node(application.getBean(Sentinel.class), application.getBean(ManualTimeSource.class));
     }
 
     static Channel channel(ConfigurableApplicationContext application, int port) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sentinel.datasource.etcd.EtcdStore;
 import io.sentinel.datasource.remote.RuleStore;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.it.servers.Link;
 import io.sentinel.it.servers.ServerProcess;
 import java.net.URI;
@@ -31,11 +32,11 @@ class EtcdIT extends SourceContract {
 
     @Override
     Link startServer() throws Exception {
-        port = ServerProcess.freePort();
+        port = Ports.free();
         String clients = "http://127.0.0.1:" + port;
-        mutualTls = "https://127.0.0.1:" + ServerProcess.freePort();
+        mutualTls = "https://127.0.0.1:" + Ports.free();
         certificate = new SelfSigned(directory, "orders", "ip:127.0.0.1");
-        String peers = "http://127.0.0.1:" + ServerProcess.freePort();
+        String peers = "http://127.0.0.1:" + Ports.free();
         ProcessBuilder command = new ProcessBuilder(
                 "etcd",
                 "--listen-client-urls=" + clients + "," + mutualTls,

@@ -6,7 +6,7 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.sentinel.datasource.remote.RuleStore;
 import io.sentinel.it.servers.Link;
-import io.sentinel.it.servers.RedisServer;
+import io.sentinel.it.servers.Redis;
 import io.sentinel.redis.RedisSettings;
 import io.sentinel.redis.RedisStore;
 import java.io.IOException;
@@ -15,17 +15,17 @@ import org.junit.jupiter.api.Test;
 
 class RedisIT extends SourceContract {
 
-    private RedisServer server;
+    private Redis server;
     private RedisCommands<String, String> redis;
 
     @Override
     Link startServer() throws IOException {
-        server = closedAtTheEnd(RedisServer.start(
-                directory, "requirepass " + SECRET, "user reader on >other-" + SECRET + " ~* &* +@all"));
-        redis = closedAtTheEnd(RedisClient.create("redis://" + SECRET + "@127.0.0.1:" + server.port() + "/2"))
+        server = closedAtTheEnd(
+                new Redis(directory, "requirepass " + SECRET, "user reader on >other-" + SECRET + " ~* &* +@all"));
+        redis = closedAtTheEnd(RedisClient.create("redis://" + SECRET + "@127.0.0.1:" + server.port + "/2"))
                 .connect()
                 .sync();
-        return new Link(server.port());
+        return new Link(server.port);
     }
 
     private RedisSettings.Builder settings() {
@@ -119,10 +119,14 @@ class RedisIT extends SourceContract {
     @Test
     void redisSentinelNamesTheMaster() throws IOException {
         put(document("first"));
-        try (RedisServer watcher = server.startSentinel(
-                directory, "main", "sentinel auth-pass main " + SECRET, "requirepass watcher-" + SECRET)) {
+        try (Redis watcher = new Redis(
+                directory,
+                "--sentinel",
+                "sentinel monitor main 127.0.0.1 " + server.port + " 1",
+                "sentinel auth-pass main " + SECRET,
+                "requirepass watcher-" + SECRET)) {
             RedisSettings settings = settings()
-                    .sentinels(List.of("127.0.0.1:" + watcher.port()), "main", "watcher-" + SECRET)
+                    .sentinels(List.of("127.0.0.1:" + watcher.port), "main", "watcher-" + SECRET)
                     .build();
             link.cut();
 

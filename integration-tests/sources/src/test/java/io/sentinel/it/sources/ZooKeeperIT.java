@@ -2,8 +2,8 @@ package io.sentinel.it.sources;
 
 import io.sentinel.datasource.remote.RuleStore;
 import io.sentinel.datasource.zookeeper.ZooKeeperStore;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.it.servers.Link;
-import io.sentinel.it.servers.ServerProcess;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +23,9 @@ class ZooKeeperIT extends SourceContract {
         Map<String, Object> loopbackOnly = Map.of("clientPortAddress", "127.0.0.1", "admin.enableServer", "false");
         InstanceSpec spec = new InstanceSpec(
                 directory.toFile(),
-                ServerProcess.freePort(),
-                ServerProcess.freePort(),
-                ServerProcess.freePort(),
+                Ports.free(),
+                Ports.free(),
+                Ports.free(),
                 false,
                 -1,
                 -1,

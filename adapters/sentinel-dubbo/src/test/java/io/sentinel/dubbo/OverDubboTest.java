@@ -1,0 +1,8 @@
+package io.sentinel.dubbo;
+
+class OverDubboTest extends UnaryCalls {
+
+    OverDubboTest() {
+        super("dubbo");
+    }
+}

@@ -1,8 +1,0 @@
-package io.sentinel.it.dubbo;
-
-class OverDubboIT extends UnaryCalls {
-
-    OverDubboIT() {
-        super("dubbo");
-    }
-}
