@@ -84,32 +84,28 @@ public abstract class AbstractRule extends Rule {
         return resource;
     }
 
-    final boolean hasLimitApp() {
-        return !limitApp.isEmpty();
+    /** Empty if none was set. */
+    final String statedLimitApp() {
+        return limitApp;
     }
 
-    final void checkResource(Checks checks) {
-        checks.text("resource", resource.isEmpty() ? null : resource, "the name of a resource");
-        if (regex) {
-            checks.regex("resource", resource);
-        }
+    /** Adds the rows {@code id}, {@code resource} and {@code regex}, and returns that of the resource. */
+    static <R extends AbstractRule> RuleField<R> addTarget(FieldTable<R> table) {
+        table.noSection();
+        table.add("id", FieldType.LONG, R::getId, R::setId);
+        table.section("target");
+        RuleField<R> resource = table.add("resource", FieldType.RESOURCE, R::getResource, R::setResource);
+        table.add("regex", FieldType.FLAG, R::isRegex, R::setRegex);
+        return resource.required("the name of a resource").regexIf(R::isRegex).omittedAtDefault();
     }
 
-    final Fields commonFields() {
-        return new Fields()
-                .with("id", id)
-                .with("resource", resource)
-                .with("limitApp", getLimitApp())
-                .with("regex", regex)
-                .with("shadow", shadow);
+    static <R extends AbstractRule> RuleField<R> addCallers(FieldTable<R> table) {
+        table.section("traffic");
+        return table.add("limitApp", FieldType.of(FieldType.Kind.ORIGIN), R::getLimitApp, R::setLimitApp);
     }
 
-    final <R extends AbstractRule> R withCommonFields(R copy) {
-        copy.setId(id)
-                .setResource(resource)
-                .setLimitApp(limitApp)
-                .setRegex(regex)
-                .setShadow(shadow);
-        return copy;
+    static <R extends AbstractRule> void addShadow(FieldTable<R> table) {
+        table.section("rollout");
+        table.add("shadow", FieldType.FLAG, R::isShadow, R::setShadow).omittedAtDefault();
     }
 }

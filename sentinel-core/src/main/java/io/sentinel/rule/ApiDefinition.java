@@ -1,14 +1,30 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.NAME;
+
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A named group of gateway paths. A request enters every group of which any item matches its path. */
 public final class ApiDefinition extends Rule {
+
+    private static final FieldTable<ApiDefinition> FIELDS =
+            new FieldTable<>("a gw-api-group", ApiDefinition::new).knownToAlibaba();
+
+    static {
+        FIELDS.section("group");
+        FIELDS.add("apiName", NAME, r -> r.apiName, ApiDefinition::setApiName).required("a name for the group");
+        FIELDS.section("paths");
+        // A new set, because an item may have changed since it was added.
+        FIELDS.add(
+                        "predicateItems",
+                        FieldType.setOf(FieldType.object(ApiPathPredicateItem.FIELDS)),
+                        r -> new LinkedHashSet<>(r.predicateItems),
+                        ApiDefinition::setPredicateItems)
+                .required("a list of path patterns");
+    }
 
     private String apiName = "";
     private Set<ApiPathPredicateItem> predicateItems = new LinkedHashSet<>();
@@ -49,37 +65,7 @@ public final class ApiDefinition extends Rule {
     }
 
     @Override
-    void check(Checks checks) {
-        checks.text("apiName", apiName.isEmpty() ? null : apiName, "a name for the group");
-        checks.that(!predicateItems.isEmpty(), "predicateItems", null, "a list of path patterns");
-        int index = 0;
-        for (ApiPathPredicateItem item : predicateItems) {
-            item.check(checks, "predicateItems[" + index++ + "].");
-        }
-    }
-
-    @Override
-    List<Object> targets() {
-        return List.of(apiName);
-    }
-
-    @Override
-    Fields fields() {
-        return new Fields()
-                .with("apiName", apiName)
-                .with(
-                        "predicateItems",
-                        predicateItems.stream()
-                                .map(ApiPathPredicateItem::fields)
-                                .collect(Collectors.toSet()));
-    }
-
-    @Override
-    ApiDefinition duplicate() {
-        return new ApiDefinition()
-                .setApiName(apiName)
-                .setPredicateItems(predicateItems.stream()
-                        .map(ApiPathPredicateItem::duplicate)
-                        .collect(Collectors.toCollection(LinkedHashSet::new)));
+    FieldTable<ApiDefinition> table() {
+        return FIELDS;
     }
 }

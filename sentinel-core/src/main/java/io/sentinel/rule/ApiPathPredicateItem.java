@@ -1,10 +1,12 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.NAME;
+
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One path pattern of an {@link ApiDefinition}. */
-public final class ApiPathPredicateItem extends RulePart {
+public final class ApiPathPredicateItem extends RuleBean {
 
     /** How a path is compared with the pattern, in the order of the codes. */
     public enum Match {
@@ -13,6 +15,17 @@ public final class ApiPathPredicateItem extends RulePart {
         PREFIX,
         /** A regex for the whole path. */
         REGEX
+    }
+
+    static final FieldTable<ApiPathPredicateItem> FIELDS =
+            new FieldTable<>("an item of predicateItems", ApiPathPredicateItem::new).knownToAlibaba();
+
+    static {
+        FieldType<Integer> matches = FieldType.code("URL_MATCH_STRATEGY_", "exact", "prefix ant", "regex");
+        FIELDS.add("pattern", NAME, r -> r.pattern, ApiPathPredicateItem::setPattern)
+                .required("a path or a path pattern")
+                .regexIf(r -> r.matchStrategy == SentinelGatewayConstants.URL_MATCH_STRATEGY_REGEX);
+        FIELDS.add("matchStrategy", matches, r -> r.matchStrategy, ApiPathPredicateItem::setMatchStrategy);
     }
 
     private String pattern = "";
@@ -44,20 +57,8 @@ public final class ApiPathPredicateItem extends RulePart {
         return this;
     }
 
-    void check(Checks checks, String path) {
-        checks.text(path + "pattern", pattern.isEmpty() ? null : pattern, "a path or a path pattern");
-        checks.code(path + "matchStrategy", matchStrategy, "exact", "prefix", "regex");
-        if (matchStrategy == SentinelGatewayConstants.URL_MATCH_STRATEGY_REGEX) {
-            checks.regex(path + "pattern", pattern);
-        }
-    }
-
     @Override
-    Fields fields() {
-        return new Fields().with("pattern", pattern).with("matchStrategy", matchStrategy);
-    }
-
-    ApiPathPredicateItem duplicate() {
-        return new ApiPathPredicateItem().setPattern(pattern).setMatchStrategy(matchStrategy);
+    FieldTable<ApiPathPredicateItem> table() {
+        return FIELDS;
     }
 }

@@ -15,6 +15,27 @@ public final class AuthorityRule extends AbstractRule {
         DENY
     }
 
+    private static final FieldTable<AuthorityRule> FIELDS =
+            new FieldTable<>("an authority rule", AuthorityRule::new).knownToAlibaba();
+
+    static {
+        FieldType<Integer> lists =
+                FieldType.code("AUTHORITY_", "allow allow-list white white-list", "deny deny-list black black-list");
+        FIELDS.summarize("strategy", "limitApp");
+        addTarget(FIELDS);
+        FIELDS.section("access");
+        FIELDS.add("strategy", lists, r -> r.strategy, AuthorityRule::setStrategy)
+                .label("list");
+        FIELDS.add(
+                        "limitApp",
+                        FieldType.of(FieldType.Kind.ORIGINS),
+                        AuthorityRule::statedLimitApp,
+                        AuthorityRule::setLimitApp)
+                .label("origins")
+                .must(r -> !r.origins().isEmpty(), "a comma-separated list of origins");
+        addShadow(FIELDS);
+    }
+
     private int strategy;
 
     public AuthorityRule() {}
@@ -80,28 +101,12 @@ public final class AuthorityRule extends AbstractRule {
     }
 
     @Override
-    void check(Checks checks) {
-        checkResource(checks);
-        checks.that(
-                !origins().isEmpty(),
-                "limitApp",
-                hasLimitApp() ? getLimitApp() : null,
-                "a comma-separated list of origins");
-        checks.code("strategy", strategy, "allow-list", "deny-list");
-    }
-
-    @Override
     List<Object> targets() {
         return List.of(List.of(getResource(), isRegex(), strategy));
     }
 
     @Override
-    Fields fields() {
-        return commonFields().with("strategy", strategy);
-    }
-
-    @Override
-    AuthorityRule duplicate() {
-        return withCommonFields(new AuthorityRule()).setStrategy(strategy);
+    FieldTable<AuthorityRule> table() {
+        return FIELDS;
     }
 }

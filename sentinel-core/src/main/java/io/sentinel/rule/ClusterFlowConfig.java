@@ -1,5 +1,9 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.FLAG;
+import static io.sentinel.rule.FieldType.INT;
+import static io.sentinel.rule.FieldType.LONG;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,7 +11,38 @@ import org.jspecify.annotations.Nullable;
  * have an effect: the other fields tune a token server, and are carried so that documents keep them. A rule without a
  * configuration behaves as with a new one, so its count is the total of all instances.
  */
-public final class ClusterFlowConfig extends RulePart {
+public final class ClusterFlowConfig extends RuleBean {
+
+    static final FieldTable<ClusterFlowConfig> FIELDS =
+            new FieldTable<>("a clusterConfig", ClusterFlowConfig::new).knownToAlibaba();
+
+    static {
+        FieldType<Integer> thresholds = FieldType.code("FLOW_THRESHOLD_", "per-instance avg-local", "total global");
+        FIELDS.add("thresholdType", thresholds, r -> r.thresholdType, ClusterFlowConfig::setThresholdType)
+                .suggesting(ClusterRuleConstant.FLOW_THRESHOLD_GLOBAL);
+        FIELDS.add("flowId", LONG.atLeast(1), r -> r.flowId, ClusterFlowConfig::setFlowId);
+        FIELDS.add(
+                "fallbackToLocalWhenFail",
+                FLAG,
+                r -> r.fallbackToLocalWhenFail,
+                ClusterFlowConfig::setFallbackToLocalWhenFail);
+        FIELDS.noSection();
+        FIELDS.add("strategy", INT.matching(code -> code == 0, "0"), r -> r.strategy, ClusterFlowConfig::setStrategy);
+        FIELDS.add("sampleCount", INT.atLeast(1), r -> r.sampleCount, ClusterFlowConfig::setSampleCount);
+        FIELDS.add("windowIntervalMs", INT.atLeast(1), r -> r.windowIntervalMs, ClusterFlowConfig::setWindowIntervalMs);
+        FIELDS.add("resourceTimeout", LONG, r -> r.resourceTimeout, ClusterFlowConfig::setResourceTimeout);
+        FIELDS.add(
+                "resourceTimeoutStrategy",
+                INT,
+                r -> r.resourceTimeoutStrategy,
+                ClusterFlowConfig::setResourceTimeoutStrategy);
+        FIELDS.add(
+                "acquireRefuseStrategy",
+                INT,
+                r -> r.acquireRefuseStrategy,
+                ClusterFlowConfig::setAcquireRefuseStrategy);
+        FIELDS.add("clientOfflineTime", LONG, r -> r.clientOfflineTime, ClusterFlowConfig::setClientOfflineTime);
+    }
 
     private @Nullable Long flowId;
     private @Nullable Integer thresholdType;
@@ -133,42 +168,8 @@ public final class ClusterFlowConfig extends RulePart {
         return this;
     }
 
-    void check(Checks checks) {
-        if (flowId != null) {
-            checks.atLeast("clusterConfig.flowId", flowId.doubleValue(), 1);
-        }
-        checks.code("clusterConfig.thresholdType", getThresholdType(), "per instance", "total");
-        checks.that(strategy == 0, "clusterConfig.strategy", strategy, "0");
-        checks.atLeast("clusterConfig.sampleCount", sampleCount, 1);
-        checks.atLeast("clusterConfig.windowIntervalMs", windowIntervalMs, 1);
-    }
-
     @Override
-    Fields fields() {
-        return new Fields()
-                .with("flowId", flowId)
-                .with("thresholdType", thresholdType)
-                .with("fallbackToLocalWhenFail", fallbackToLocalWhenFail)
-                .with("strategy", strategy)
-                .with("sampleCount", sampleCount)
-                .with("windowIntervalMs", windowIntervalMs)
-                .with("resourceTimeout", resourceTimeout)
-                .with("resourceTimeoutStrategy", resourceTimeoutStrategy)
-                .with("acquireRefuseStrategy", acquireRefuseStrategy)
-                .with("clientOfflineTime", clientOfflineTime);
-    }
-
-    ClusterFlowConfig duplicate() {
-        ClusterFlowConfig copy = new ClusterFlowConfig();
-        copy.thresholdType = thresholdType;
-        return copy.setFlowId(flowId)
-                .setFallbackToLocalWhenFail(fallbackToLocalWhenFail)
-                .setStrategy(strategy)
-                .setSampleCount(sampleCount)
-                .setWindowIntervalMs(windowIntervalMs)
-                .setResourceTimeout(resourceTimeout)
-                .setResourceTimeoutStrategy(resourceTimeoutStrategy)
-                .setAcquireRefuseStrategy(acquireRefuseStrategy)
-                .setClientOfflineTime(clientOfflineTime);
+    FieldTable<ClusterFlowConfig> table() {
+        return FIELDS;
     }
 }

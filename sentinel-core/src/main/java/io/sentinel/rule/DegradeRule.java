@@ -1,5 +1,8 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.INT;
+import static io.sentinel.rule.FieldType.NUMBER;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +30,43 @@ public final class DegradeRule extends AbstractRule {
         ERROR_COUNT
     }
 
+    private static final FieldTable<DegradeRule> FIELDS =
+            new FieldTable<>("a degrade rule", DegradeRule::new).knownToAlibaba();
+
+    static {
+        FieldType<Integer> grades = FieldType.code(
+                "DEGRADE_GRADE_",
+                "slow-ratio rt slow-call-ratio slow-request-ratio",
+                "error-ratio exception-ratio",
+                "error-count exception-count");
+        FIELDS.summarize("grade", "count", "timeWindow", "slowRatioThreshold");
+        addTarget(FIELDS).label("guarded");
+        FIELDS.section("opening");
+        FIELDS.add("grade", grades, r -> r.grade, DegradeRule::setGrade)
+                .label("trigger")
+                .suggesting(1);
+        FIELDS.add("count", NUMBER.atLeast(0), r -> r.count, DegradeRule::setCount)
+                .stated()
+                .label("slowCall", "grade", 0)
+                .label("errorRatio", "grade", 1)
+                .label("errorCount", "grade", 2)
+                .must(r -> r.grade != 1 || (r.count >= 0 && r.count <= 1), "0 to 1");
+        FIELDS.add(
+                        "slowRatioThreshold",
+                        NUMBER.between(0, 1),
+                        r -> r.slowRatioThreshold,
+                        DegradeRule::setSlowRatioThreshold)
+                .onlyWhen("grade", 0);
+        FIELDS.add("minRequestAmount", INT.atLeast(1), r -> r.minRequestAmount, DegradeRule::setMinRequestAmount);
+        FIELDS.add("statIntervalMs", INT.atLeast(1), r -> r.statIntervalMs, DegradeRule::setStatIntervalMs);
+        FIELDS.add("timeWindow", INT.atLeast(1), r -> r.timeWindow, DegradeRule::setTimeWindow)
+                .suggesting(DEFAULT_OPEN_SECONDS);
+        FIELDS.add("probes", INT.atLeast(1), r -> r.probes, DegradeRule::setProbes)
+                .omittedAtDefault();
+        addCallers(FIELDS);
+        addShadow(FIELDS);
+    }
+
     private int grade;
     private double count;
     private int timeWindow;
@@ -43,7 +83,7 @@ public final class DegradeRule extends AbstractRule {
 
     /** Opens for 10 seconds when more than {@code ratio} of the calls take longer than {@code slow}. */
     public static DegradeRule slowCalls(String resource, Duration slow, double ratio) {
-        return of(resource, RuleConstant.DEGRADE_GRADE_RT, Checks.whole(slow, TimeUnit.MILLISECONDS))
+        return of(resource, RuleConstant.DEGRADE_GRADE_RT, whole(slow, TimeUnit.MILLISECONDS))
                 .setSlowRatioThreshold(ratio);
     }
 
@@ -63,12 +103,12 @@ public final class DegradeRule extends AbstractRule {
 
     /** How long the breaker refuses before it lets a probe through, in whole seconds. */
     public DegradeRule openFor(Duration duration) {
-        return setTimeWindow(Checks.whole(duration, TimeUnit.SECONDS));
+        return setTimeWindow(whole(duration, TimeUnit.SECONDS));
     }
 
     /** Judges the calls of each {@code window}, once it holds {@code minCalls}. */
     public DegradeRule measuredOver(Duration window, int minCalls) {
-        return setStatIntervalMs(Checks.whole(window, TimeUnit.MILLISECONDS)).setMinRequestAmount(minCalls);
+        return setStatIntervalMs(whole(window, TimeUnit.MILLISECONDS)).setMinRequestAmount(minCalls);
     }
 
     /** The grade of a valid rule. */
@@ -182,49 +222,12 @@ public final class DegradeRule extends AbstractRule {
     }
 
     @Override
-    void check(Checks checks) {
-        checkResource(checks);
-        checks.code("grade", grade, "slow-call ratio", "error ratio", "error count");
-        if (grade == RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO) {
-            checks.between("count", count, 0, 1);
-        } else {
-            checks.atLeast("count", count, 0);
-        }
-        checks.atLeast("timeWindow", timeWindow, 1);
-        checks.atLeast("minRequestAmount", minRequestAmount, 1);
-        checks.atLeast("statIntervalMs", statIntervalMs, 1);
-        checks.atLeast("probes", probes, 1);
-        if (grade == RuleConstant.DEGRADE_GRADE_RT) {
-            checks.between("slowRatioThreshold", slowRatioThreshold, 0, 1);
-        }
-    }
-
-    @Override
     List<Object> targets() {
         return List.of(List.of(getResource(), isRegex(), getLimitApp(), grade, statIntervalMs));
     }
 
     @Override
-    Fields fields() {
-        return commonFields()
-                .with("grade", grade)
-                .with("count", count)
-                .with("timeWindow", timeWindow)
-                .with("minRequestAmount", minRequestAmount)
-                .with("slowRatioThreshold", slowRatioThreshold)
-                .with("statIntervalMs", statIntervalMs)
-                .with("probes", probes);
-    }
-
-    @Override
-    DegradeRule duplicate() {
-        return withCommonFields(new DegradeRule())
-                .setGrade(grade)
-                .setCount(count)
-                .setTimeWindow(timeWindow)
-                .setMinRequestAmount(minRequestAmount)
-                .setSlowRatioThreshold(slowRatioThreshold)
-                .setStatIntervalMs(statIntervalMs)
-                .setProbes(probes);
+    FieldTable<DegradeRule> table() {
+        return FIELDS;
     }
 }

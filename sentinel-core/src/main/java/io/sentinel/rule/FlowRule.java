@@ -1,5 +1,10 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.FLAG;
+import static io.sentinel.rule.FieldType.INT;
+import static io.sentinel.rule.FieldType.NUMBER;
+import static io.sentinel.rule.FieldType.RESOURCE;
+
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -49,6 +54,52 @@ public final class FlowRule extends AbstractRule {
         }
     }
 
+    private static final FieldTable<FlowRule> FIELDS = new FieldTable<>("a flow rule", FlowRule::new).knownToAlibaba();
+
+    static {
+        String adaptive = " in an adaptive rule";
+        FIELDS.summarize("grade", "count", "intervalSec");
+        addTarget(FIELDS);
+        FIELDS.section("limit");
+        FIELDS.add("grade", LimitFields.GRADE, r -> r.grade, FlowRule::setGrade)
+                .must(r -> !r.adaptive || r.grade == 0, "0 (concurrency)" + adaptive);
+        LimitFields.addCount(FIELDS, NUMBER.atLeast(0), r -> r.count, FlowRule::setCount);
+        FIELDS.add("intervalSec", INT.between(1, 86_400), r -> r.intervalSec, FlowRule::setIntervalSec)
+                .shownWhen("grade", 1)
+                .omittedAtDefault();
+        FIELDS.add("adaptive", FLAG, r -> r.adaptive, FlowRule::setAdaptive)
+                .shownWhen("grade", 0)
+                .omittedAtDefault();
+        FIELDS.add("controlBehavior", LimitFields.BEHAVIOR, r -> r.controlBehavior, FlowRule::setControlBehavior)
+                .shownWhen("grade", 1);
+        FIELDS.add("warmUpPeriodSec", INT.atLeast(1), r -> r.warmUpPeriodSec, FlowRule::setWarmUpPeriodSec)
+                .onlyWhen("grade", 1)
+                .onlyWhen("controlBehavior", 1, 3);
+        FIELDS.add("maxQueueingTimeMs", INT.atLeast(1), r -> r.maxQueueingTimeMs, FlowRule::setMaxQueueingTimeMs)
+                .label("maxWait")
+                .onlyWhen("grade", 1)
+                .onlyWhen("controlBehavior", 2, 3);
+        addCallers(FIELDS)
+                .must(r -> !r.getLimitApp().contains(","), "default, other or one origin, with a rule for each")
+                .must(r -> !r.adaptive || !r.getLimitApp().equals("other"), "default or one origin" + adaptive);
+        FIELDS.add(
+                        "strategy",
+                        FieldType.code("STRATEGY_", "direct", "relate related", "chain"),
+                        r -> r.strategy,
+                        FlowRule::setStrategy)
+                .must(r -> !r.adaptive || r.strategy == 0, "0 (direct)" + adaptive);
+        FIELDS.add("refResource", RESOURCE, r -> r.refResource, FlowRule::setRefResource)
+                .label("related", "strategy", 1)
+                .label("entrance", "strategy", 2)
+                .requiredIf(r -> r.strategy == 1, "the name of the related resource")
+                .requiredIf(r -> r.strategy == 2, "the name of the entrance");
+        FIELDS.section("cluster");
+        FIELDS.add("clusterMode", FLAG, r -> r.clusterMode, FlowRule::setClusterMode)
+                .must(r -> !r.adaptive || !r.clusterMode, "false" + adaptive);
+        LimitFields.addClusterConfig(FIELDS, r -> r.clusterConfig, FlowRule::setClusterConfig);
+        addShadow(FIELDS);
+    }
+
     private int grade = RuleConstant.FLOW_GRADE_QPS;
     private double count;
     private int intervalSec = 1;
@@ -74,7 +125,7 @@ public final class FlowRule extends AbstractRule {
 
     /** At most {@code count} calls in any {@code interval}, which is whole seconds up to a day. */
     public static FlowRule rate(String resource, double count, Duration interval) {
-        return rate(resource, count).setIntervalSec(Checks.whole(interval, TimeUnit.SECONDS));
+        return rate(resource, count).setIntervalSec(whole(interval, TimeUnit.SECONDS));
     }
 
     /** At most {@code count} calls at once. */
@@ -110,13 +161,13 @@ public final class FlowRule extends AbstractRule {
     /** Starts at a fraction of the rate after a quiet spell, and reaches all of it over {@code period}. */
     public FlowRule warmingUp(Duration period) {
         return setControlBehavior(controlBehavior | RuleConstant.CONTROL_BEHAVIOR_WARM_UP)
-                .setWarmUpPeriodSec(Checks.whole(period, TimeUnit.SECONDS));
+                .setWarmUpPeriodSec(whole(period, TimeUnit.SECONDS));
     }
 
     /** Spaces calls evenly, and refuses those that would wait longer than {@code maxWait}. */
     public FlowRule queueing(Duration maxWait) {
         return setControlBehavior(controlBehavior | RuleConstant.CONTROL_BEHAVIOR_RATE_LIMITER)
-                .setMaxQueueingTimeMs(Checks.whole(maxWait, TimeUnit.MILLISECONDS));
+                .setMaxQueueingTimeMs(whole(maxWait, TimeUnit.MILLISECONDS));
     }
 
     /** The grade of a valid rule. */
@@ -279,51 +330,6 @@ public final class FlowRule extends AbstractRule {
     }
 
     @Override
-    void check(Checks checks) {
-        checkResource(checks);
-        checks.that(
-                !getLimitApp().contains(","),
-                "limitApp",
-                getLimitApp(),
-                "default, other or one origin, with a rule for each");
-        checks.code("grade", grade, "concurrency", "rate");
-        checks.atLeast("count", count, 0);
-        checks.between("intervalSec", intervalSec, 1, Checks.SECONDS_IN_A_DAY);
-        checks.code("strategy", strategy, "direct", "relate", "chain");
-        if (strategy == RuleConstant.STRATEGY_RELATE) {
-            checks.text("refResource", refResource, "the name of the related resource");
-        } else if (strategy == RuleConstant.STRATEGY_CHAIN) {
-            checks.text("refResource", refResource, "the name of the entrance");
-        }
-        checks.code("controlBehavior", controlBehavior, "reject", "warm-up", "queue", "warm-up and queue");
-        boolean known = controlBehavior >= 0 && controlBehavior < Behavior.values().length;
-        if (known && behavior().warmsUp()) {
-            checks.atLeast("warmUpPeriodSec", warmUpPeriodSec, 1);
-        }
-        if (known && behavior().queues()) {
-            checks.atLeast("maxQueueingTimeMs", maxQueueingTimeMs, 1);
-        }
-        if (clusterMode && clusterConfig != null) {
-            clusterConfig.check(checks);
-        }
-        if (adaptive) {
-            checkAdaptive(checks);
-        }
-    }
-
-    private void checkAdaptive(Checks checks) {
-        String why = " in an adaptive rule";
-        checks.that(grade != RuleConstant.FLOW_GRADE_QPS, "grade", grade, "0 (concurrency)" + why);
-        checks.that(strategy == RuleConstant.STRATEGY_DIRECT, "strategy", strategy, "0 (direct)" + why);
-        checks.that(
-                !getLimitApp().equals(RuleConstant.LIMIT_APP_OTHER),
-                "limitApp",
-                getLimitApp(),
-                "default or one origin" + why);
-        checks.that(!clusterMode, "clusterMode", clusterMode, "false" + why);
-    }
-
-    @Override
     List<Object> targets() {
         return List.of(Arrays.asList(
                 getResource(),
@@ -336,34 +342,7 @@ public final class FlowRule extends AbstractRule {
     }
 
     @Override
-    Fields fields() {
-        return commonFields()
-                .with("grade", grade)
-                .with("count", count)
-                .with("intervalSec", intervalSec)
-                .with("strategy", strategy)
-                .with("refResource", refResource)
-                .with("controlBehavior", controlBehavior)
-                .with("warmUpPeriodSec", warmUpPeriodSec)
-                .with("maxQueueingTimeMs", maxQueueingTimeMs)
-                .with("adaptive", adaptive)
-                .with("clusterMode", clusterMode)
-                .with("clusterConfig", clusterConfig == null ? null : clusterConfig.fields());
-    }
-
-    @Override
-    FlowRule duplicate() {
-        return withCommonFields(new FlowRule())
-                .setGrade(grade)
-                .setCount(count)
-                .setIntervalSec(intervalSec)
-                .setStrategy(strategy)
-                .setRefResource(refResource)
-                .setControlBehavior(controlBehavior)
-                .setWarmUpPeriodSec(warmUpPeriodSec)
-                .setMaxQueueingTimeMs(maxQueueingTimeMs)
-                .setAdaptive(adaptive)
-                .setClusterMode(clusterMode)
-                .setClusterConfig(clusterConfig == null ? null : clusterConfig.duplicate());
+    FieldTable<FlowRule> table() {
+        return FIELDS;
     }
 }

@@ -1,5 +1,9 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.FLAG;
+import static io.sentinel.rule.FieldType.INT;
+import static io.sentinel.rule.FieldType.RESOURCE;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -7,6 +11,55 @@ import org.jspecify.annotations.Nullable;
 
 /** Limits a gateway route or API group, as a whole or for each value of a part of the request. */
 public final class GatewayFlowRule extends Rule {
+
+    private static final FieldTable<GatewayFlowRule> FIELDS =
+            new FieldTable<>("a gw-flow rule", GatewayFlowRule::new).knownToAlibaba();
+
+    static {
+        FieldType<Integer> modes =
+                FieldType.code("RESOURCE_MODE_", "route route-id", "api-group api api-name custom-api-name");
+        FIELDS.summarize("grade", "count", "intervalSec");
+        FIELDS.section("target");
+        FIELDS.add("resourceMode", modes, r -> r.resourceMode, GatewayFlowRule::setResourceMode);
+        FIELDS.add("resource", RESOURCE, r -> r.resource, GatewayFlowRule::setResource)
+                .label("route")
+                .required("a route id or the name of an API group");
+        FIELDS.section("key");
+        FIELDS.add(
+                        "paramItem",
+                        FieldType.object(GatewayParamFlowItem.FIELDS),
+                        r -> r.paramItem,
+                        GatewayFlowRule::setParamItem)
+                .label("wholeOrPart");
+        FIELDS.section("limit");
+        FIELDS.add("grade", LimitFields.GRADE, r -> r.grade, GatewayFlowRule::setGrade);
+        LimitFields.addCount(FIELDS, LimitFields.CALLS, r -> r.count, GatewayFlowRule::setCount);
+        FIELDS.add("intervalSec", LimitFields.SECONDS, r -> r.intervalSec, GatewayFlowRule::setIntervalSec)
+                .shownWhen("grade", 1);
+        FIELDS.add(
+                        "controlBehavior",
+                        LimitFields.REJECT_OR_QUEUE,
+                        r -> r.controlBehavior,
+                        GatewayFlowRule::setControlBehavior)
+                .shownWhen("grade", 1);
+        FIELDS.add("burst", INT.atLeast(0), r -> r.burst, GatewayFlowRule::setBurst)
+                .shownWhen("grade", 1)
+                .shownWhen("controlBehavior", 0, 1, 3);
+        FIELDS.add(
+                        "maxQueueingTimeoutMs",
+                        INT.atLeast(0),
+                        r -> r.maxQueueingTimeoutMs,
+                        GatewayFlowRule::setMaxQueueingTimeoutMs)
+                .label("maxWait")
+                .shownWhen("grade", 1)
+                .shownWhen("controlBehavior", 2, 3);
+        FIELDS.section("cluster");
+        FIELDS.add("clusterMode", FLAG, r -> r.clusterMode, GatewayFlowRule::setClusterMode)
+                .omittedAtDefault();
+        LimitFields.addClusterConfig(FIELDS, r -> r.clusterConfig, GatewayFlowRule::setClusterConfig);
+        FIELDS.section("rollout");
+        FIELDS.add("shadow", FLAG, r -> r.shadow, GatewayFlowRule::setShadow).omittedAtDefault();
+    }
 
     private String resource = "";
     private int resourceMode;
@@ -162,24 +215,6 @@ public final class GatewayFlowRule extends Rule {
     }
 
     @Override
-    void check(Checks checks) {
-        checks.text("resource", resource.isEmpty() ? null : resource, "a route id or the name of an API group");
-        checks.code("resourceMode", resourceMode, "route id", "API group");
-        checks.code("grade", grade, "concurrency", "rate");
-        checks.atLeast("count", count, 0);
-        checks.between("intervalSec", (double) intervalSec, 1, Integer.MAX_VALUE);
-        checks.code("controlBehavior", controlBehavior, "reject", "reject", "queue", "reject");
-        checks.atLeast("burst", burst, 0);
-        checks.atLeast("maxQueueingTimeoutMs", maxQueueingTimeoutMs, 0);
-        if (paramItem != null) {
-            paramItem.check(checks);
-        }
-        if (clusterMode && clusterConfig != null) {
-            clusterConfig.check(checks);
-        }
-    }
-
-    @Override
     List<Object> targets() {
         return List.of(Arrays.asList(
                 resource,
@@ -189,36 +224,7 @@ public final class GatewayFlowRule extends Rule {
     }
 
     @Override
-    Fields fields() {
-        return new Fields()
-                .with("resource", resource)
-                .with("resourceMode", resourceMode)
-                .with("grade", grade)
-                .with("count", count)
-                .with("intervalSec", intervalSec)
-                .with("controlBehavior", controlBehavior)
-                .with("burst", burst)
-                .with("shadow", shadow)
-                .with("clusterMode", clusterMode)
-                .with("clusterConfig", clusterConfig == null ? null : clusterConfig.fields())
-                .with("maxQueueingTimeoutMs", maxQueueingTimeoutMs)
-                .with("paramItem", paramItem == null ? null : paramItem.fields());
-    }
-
-    @Override
-    GatewayFlowRule duplicate() {
-        return new GatewayFlowRule()
-                .setResource(resource)
-                .setResourceMode(resourceMode)
-                .setGrade(grade)
-                .setCount(count)
-                .setIntervalSec(intervalSec)
-                .setControlBehavior(controlBehavior)
-                .setBurst(burst)
-                .setShadow(shadow)
-                .setClusterMode(clusterMode)
-                .setClusterConfig(clusterConfig == null ? null : clusterConfig.duplicate())
-                .setMaxQueueingTimeoutMs(maxQueueingTimeoutMs)
-                .setParamItem(paramItem == null ? null : paramItem.duplicate());
+    FieldTable<GatewayFlowRule> table() {
+        return FIELDS;
     }
 }

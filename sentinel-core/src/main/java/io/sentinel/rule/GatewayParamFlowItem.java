@@ -1,11 +1,14 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.NAME;
+import static io.sentinel.rule.FieldType.TEXT;
+
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a web request by which a rule counts. A request that lacks it, or does not match, is not limited. */
-public final class GatewayParamFlowItem extends RulePart {
+public final class GatewayParamFlowItem extends RuleBean {
 
     /** Where the value comes from, in the order of the codes. */
     public enum Part {
@@ -23,6 +26,30 @@ public final class GatewayParamFlowItem extends RulePart {
         PREFIX,
         REGEX,
         CONTAINS
+    }
+
+    static final FieldTable<GatewayParamFlowItem> FIELDS =
+            new FieldTable<>("a paramItem", GatewayParamFlowItem::new).knownToAlibaba();
+
+    static {
+        FieldType<Integer> parts = FieldType.code(
+                "PARAM_PARSE_STRATEGY_",
+                "client-ip ip client-address",
+                "host",
+                "header",
+                "url-param query query-param query-parameter",
+                "cookie",
+                "path-variable");
+        FieldType<Integer> matches = FieldType.code("PARAM_MATCH_STRATEGY_", "exact", "prefix", "regex", "contains");
+        FIELDS.add("parseStrategy", parts, r -> r.parseStrategy, GatewayParamFlowItem::setParseStrategy);
+        FIELDS.add("fieldName", NAME, r -> r.fieldName, GatewayParamFlowItem::setFieldName)
+                .onlyWhen("parseStrategy", 2, 3, 4, 5)
+                .statedWith("parseStrategy")
+                .required("the name of the header, parameter, cookie or variable");
+        FIELDS.add("pattern", TEXT, r -> r.pattern, GatewayParamFlowItem::setPattern)
+                .regexIf(r -> r.matchStrategy == SentinelGatewayConstants.PARAM_MATCH_STRATEGY_REGEX);
+        FIELDS.add("matchStrategy", matches, r -> r.matchStrategy, GatewayParamFlowItem::setMatchStrategy)
+                .label("matchStrategy");
     }
 
     private int parseStrategy;
@@ -106,35 +133,6 @@ public final class GatewayParamFlowItem extends RulePart {
         return this;
     }
 
-    void check(Checks checks) {
-        checks.code(
-                "paramItem.parseStrategy",
-                parseStrategy,
-                "client address",
-                "host",
-                "header",
-                "query parameter",
-                "cookie",
-                "path variable");
-        if (parseStrategy >= SentinelGatewayConstants.PARAM_PARSE_STRATEGY_HEADER
-                && parseStrategy < Part.values().length) {
-            checks.text("paramItem.fieldName", fieldName, "the name of the header, parameter, cookie or variable");
-        }
-        checks.code("paramItem.matchStrategy", matchStrategy, "exact", "prefix", "regex", "contains");
-        if (matchStrategy == SentinelGatewayConstants.PARAM_MATCH_STRATEGY_REGEX) {
-            checks.regex("paramItem.pattern", pattern);
-        }
-    }
-
-    @Override
-    Fields fields() {
-        return new Fields()
-                .with("parseStrategy", parseStrategy)
-                .with("fieldName", fieldName)
-                .with("pattern", pattern)
-                .with("matchStrategy", matchStrategy);
-    }
-
     /** The values that this item selects, without the fields that make no difference to that. */
     Object target() {
         String name = parseStrategy < SentinelGatewayConstants.PARAM_PARSE_STRATEGY_HEADER || fieldName == null
@@ -148,11 +146,8 @@ public final class GatewayParamFlowItem extends RulePart {
                 pattern == null || pattern.isEmpty() ? List.of() : List.of(pattern, matchStrategy));
     }
 
-    GatewayParamFlowItem duplicate() {
-        return new GatewayParamFlowItem()
-                .setParseStrategy(parseStrategy)
-                .setFieldName(fieldName)
-                .setPattern(pattern)
-                .setMatchStrategy(matchStrategy);
+    @Override
+    FieldTable<GatewayParamFlowItem> table() {
+        return FIELDS;
     }
 }

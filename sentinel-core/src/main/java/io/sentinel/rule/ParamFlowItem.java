@@ -1,10 +1,28 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.INT;
+import static io.sentinel.rule.FieldType.TEXT;
+
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One value of a hot parameter that has a count of its own. It matches an argument that reads the same. */
-public final class ParamFlowItem extends RulePart {
+public final class ParamFlowItem extends RuleBean {
+
+    static final FieldTable<ParamFlowItem> FIELDS =
+            new FieldTable<>("an item of paramFlowItemList", ParamFlowItem::new).knownToAlibaba();
+
+    static {
+        FieldType<String> types = FieldType.<String>of(FieldType.Kind.CLASS_NAME)
+                .offering("java.lang.String", "int", "long", "double", "float", "short", "byte", "boolean", "char");
+        FIELDS.add("object", TEXT, r -> r.object, ParamFlowItem::setObject)
+                .must(r -> r.object != null, "the value that this count is for")
+                .check(ParamFlowItem::checkType);
+        FIELDS.add("classType", types, r -> r.classType, ParamFlowItem::setClassType);
+        FIELDS.add("count", INT.atLeast(0), r -> r.count, ParamFlowItem::setCount)
+                .label("ownCount")
+                .required("0 or more");
+    }
 
     private @Nullable String object;
     private @Nullable String classType;
@@ -39,6 +57,15 @@ public final class ParamFlowItem extends RulePart {
             case "char", "java.lang.Character" -> parseCharacter(text);
             default -> text;
         };
+    }
+
+    private @Nullable String checkType() {
+        try {
+            value();
+            return null;
+        } catch (IllegalArgumentException e) {
+            return "a value of type " + classType;
+        }
     }
 
     private static boolean parseBoolean(String text) {
@@ -84,24 +111,8 @@ public final class ParamFlowItem extends RulePart {
         return this;
     }
 
-    void check(Checks checks, String path) {
-        checks.that(count != null && count >= 0, path + "count", count, "0 or more");
-        checks.that(object != null, path + "object", null, "the value that this count is for");
-        try {
-            if (object != null) {
-                value();
-            }
-        } catch (IllegalArgumentException e) {
-            checks.that(false, path + "object", object, "a value of type " + classType);
-        }
-    }
-
     @Override
-    Fields fields() {
-        return new Fields().with("object", object).with("classType", classType).with("count", count);
-    }
-
-    ParamFlowItem duplicate() {
-        return new ParamFlowItem().setObject(object).setClassType(classType).setCount(count);
+    FieldTable<ParamFlowItem> table() {
+        return FIELDS;
     }
 }

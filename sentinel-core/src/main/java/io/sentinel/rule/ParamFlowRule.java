@@ -1,11 +1,13 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.FLAG;
+import static io.sentinel.rule.FieldType.INT;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,52 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class ParamFlowRule extends AbstractRule {
+
+    private static final FieldTable<ParamFlowRule> FIELDS =
+            new FieldTable<>("a param-flow rule", ParamFlowRule::new).knownToAlibaba();
+
+    static {
+        FIELDS.summarize("grade", "count", "durationInSec");
+        addTarget(FIELDS);
+        FIELDS.section("key");
+        FIELDS.add(
+                        "paramItem",
+                        FieldType.object(GatewayParamFlowItem.FIELDS),
+                        r -> r.paramItem,
+                        ParamFlowRule::setParamItem)
+                .label("argumentOrPart");
+        FIELDS.add("paramIdx", INT, r -> r.paramIdx, ParamFlowRule::setParamIdx)
+                .shownWhen("paramItem.parseStrategy", "")
+                .requiredIf(r -> r.paramItem == null, "the position of an argument, from 0, or a paramItem");
+        FIELDS.section("limit");
+        FIELDS.add("grade", LimitFields.GRADE, r -> r.grade, ParamFlowRule::setGrade);
+        LimitFields.addCount(FIELDS, LimitFields.CALLS, r -> r.count, ParamFlowRule::setCount);
+        FIELDS.add("durationInSec", LimitFields.SECONDS, r -> r.durationInSec, ParamFlowRule::setDurationInSec)
+                .label("intervalSec")
+                .shownWhen("grade", 1);
+        FIELDS.add(
+                        "controlBehavior",
+                        LimitFields.REJECT_OR_QUEUE,
+                        r -> r.controlBehavior,
+                        ParamFlowRule::setControlBehavior)
+                .shownWhen("grade", 1);
+        FIELDS.add("burstCount", INT.atLeast(0), r -> r.burstCount, ParamFlowRule::setBurstCount)
+                .label("burst")
+                .shownWhen("grade", 1)
+                .shownWhen("controlBehavior", 0, 1, 3);
+        FIELDS.add("maxQueueingTimeMs", INT.atLeast(0), r -> r.maxQueueingTimeMs, ParamFlowRule::setMaxQueueingTimeMs)
+                .label("maxWait")
+                .shownWhen("grade", 1)
+                .shownWhen("controlBehavior", 2, 3);
+        addCallers(FIELDS);
+        FIELDS.section("exceptions");
+        FieldType<List<ParamFlowItem>> items = FieldType.listOf(FieldType.object(ParamFlowItem.FIELDS));
+        FIELDS.add("paramFlowItemList", items, r -> r.paramFlowItemList, ParamFlowRule::setParamFlowItemList);
+        FIELDS.section("cluster");
+        FIELDS.add("clusterMode", FLAG, r -> r.clusterMode, ParamFlowRule::setClusterMode);
+        LimitFields.addClusterConfig(FIELDS, r -> r.clusterConfig, ParamFlowRule::setClusterConfig);
+        addShadow(FIELDS);
+    }
 
     private @Nullable Integer paramIdx;
     private @Nullable GatewayParamFlowItem paramItem;
@@ -38,7 +86,7 @@ public final class ParamFlowRule extends AbstractRule {
 
     /** {@code count} calls for each value in each {@code duration}. Follow it with {@link #perArgument} or {@link #per}. */
     public static ParamFlowRule rate(String resource, int count, Duration duration) {
-        return new ParamFlowRule(resource).setCount(count).setDurationInSec(Checks.whole(duration, TimeUnit.SECONDS));
+        return new ParamFlowRule(resource).setCount(count).setDurationInSec(whole(duration, TimeUnit.SECONDS));
     }
 
     /** {@code count} calls at once for each value. Follow it with {@link #perArgument} or {@link #per}. */
@@ -68,7 +116,7 @@ public final class ParamFlowRule extends AbstractRule {
     /** Spaces the calls of each value evenly, and refuses those that would wait {@code maxWait} or longer. */
     public ParamFlowRule queueing(Duration maxWait) {
         return setControlBehavior(RuleConstant.CONTROL_BEHAVIOR_RATE_LIMITER)
-                .setMaxQueueingTimeMs(Checks.whole(maxWait, TimeUnit.MILLISECONDS));
+                .setMaxQueueingTimeMs(whole(maxWait, TimeUnit.MILLISECONDS));
     }
 
     @Override
@@ -216,28 +264,6 @@ public final class ParamFlowRule extends AbstractRule {
     }
 
     @Override
-    void check(Checks checks) {
-        checkResource(checks);
-        if (paramItem == null) {
-            checks.that(paramIdx != null, "paramIdx", null, "the position of an argument, from 0, or a paramItem");
-        } else {
-            paramItem.check(checks);
-        }
-        checks.code("grade", grade, "concurrency", "rate");
-        checks.atLeast("count", count, 0);
-        checks.between("durationInSec", (double) durationInSec, 1, Integer.MAX_VALUE);
-        checks.atLeast("burstCount", burstCount, 0);
-        checks.code("controlBehavior", controlBehavior, "reject", "reject", "queue", "reject");
-        checks.atLeast("maxQueueingTimeMs", maxQueueingTimeMs, 0);
-        for (int i = 0; i < paramFlowItemList.size(); i++) {
-            paramFlowItemList.get(i).check(checks, "paramFlowItemList[" + i + "].");
-        }
-        if (clusterMode && clusterConfig != null) {
-            clusterConfig.check(checks);
-        }
-    }
-
-    @Override
     List<Object> targets() {
         return List.of(Arrays.asList(
                 getResource(),
@@ -249,38 +275,7 @@ public final class ParamFlowRule extends AbstractRule {
     }
 
     @Override
-    Fields fields() {
-        return commonFields()
-                .with("paramIdx", paramIdx)
-                .with("paramItem", paramItem == null ? null : paramItem.fields())
-                .with("grade", grade)
-                .with("count", count)
-                .with("durationInSec", durationInSec)
-                .with("burstCount", burstCount)
-                .with("controlBehavior", controlBehavior)
-                .with("maxQueueingTimeMs", maxQueueingTimeMs)
-                .with(
-                        "paramFlowItemList",
-                        paramFlowItemList.stream().map(ParamFlowItem::fields).toList())
-                .with("clusterMode", clusterMode)
-                .with("clusterConfig", clusterConfig == null ? null : clusterConfig.fields());
-    }
-
-    @Override
-    ParamFlowRule duplicate() {
-        return withCommonFields(new ParamFlowRule())
-                .setParamIdx(paramIdx)
-                .setParamItem(paramItem == null ? null : paramItem.duplicate())
-                .setGrade(grade)
-                .setCount(count)
-                .setDurationInSec(durationInSec)
-                .setBurstCount(burstCount)
-                .setControlBehavior(controlBehavior)
-                .setMaxQueueingTimeMs(maxQueueingTimeMs)
-                .setParamFlowItemList(paramFlowItemList.stream()
-                        .map(ParamFlowItem::duplicate)
-                        .collect(Collectors.toCollection(ArrayList::new)))
-                .setClusterMode(clusterMode)
-                .setClusterConfig(clusterConfig == null ? null : clusterConfig.duplicate());
+    FieldTable<ParamFlowRule> table() {
+        return FIELDS;
     }
 }

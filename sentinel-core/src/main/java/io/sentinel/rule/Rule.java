@@ -1,5 +1,6 @@
 package io.sentinel.rule;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -7,9 +8,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Anything that can be loaded into the engine. Rules compare by their fields, and are not thread-safe. */
-public abstract class Rule {
+public abstract class Rule extends RuleBean {
 
-    private @Nullable Provenance provenance;
+    private transient @Nullable Provenance provenance;
 
     Rule() {}
 
@@ -26,9 +27,9 @@ public abstract class Rule {
 
     /** Everything that keeps this rule from being loaded; empty if it is valid. */
     public final List<RuleFault> faults() {
-        Checks checks = new Checks();
-        check(checks);
-        return checks.faults();
+        List<RuleFault> faults = new ArrayList<>();
+        table().check(this, "", faults);
+        return List.copyOf(faults);
     }
 
     /** The fields of this valid rule that do not do what they seem to say, wherever it runs. The engine logs them. */
@@ -43,9 +44,7 @@ public abstract class Rule {
 
     /** Who loaded this rule. Present only on a copy that came from the engine and has not been changed since. */
     public final Optional<RuleOwner> source() {
-        return provenance != null && provenance.fields().equals(fields())
-                ? Optional.of(provenance.owner())
-                : Optional.empty();
+        return provenance != null && equals(provenance.asLoaded()) ? Optional.of(provenance.owner()) : Optional.empty();
     }
 
     /**
@@ -61,13 +60,10 @@ public abstract class Rule {
         return type.cast(this);
     }
 
-    abstract void check(Checks checks);
-
-    /** A snapshot of every field by its name in documents; the basis of equality. */
-    abstract Fields fields();
-
     /** What the rule limits, without its threshold and without what happens when that is reached. */
-    abstract List<Object> targets();
+    List<Object> targets() {
+        return List.of(subject());
+    }
 
     /** A shadow rule contests only other shadow rules: trying one out must never switch a real rule off. */
     final List<Object> claims() {
@@ -84,29 +80,20 @@ public abstract class Rule {
         return targets().stream().allMatch(wanted) ? this : null;
     }
 
-    /** A deep copy, without the provenance. */
-    abstract Rule duplicate();
-
+    /** A deep copy from {@code owner}, or with the same source as this rule if that is null. */
     final Rule copy(@Nullable RuleOwner owner) {
-        Rule copy = duplicate();
-        copy.provenance = owner == null ? provenance : new Provenance(owner, fields());
+        Rule copy = (Rule) deepCopy();
+        if (owner != null) {
+            copy.provenance = null; // Or else each copy would keep all the earlier ones alive.
+            copy.provenance = new Provenance(owner, copy.deepCopy());
+        }
         return copy;
     }
 
     @Override
-    public final boolean equals(@Nullable Object other) {
-        return other instanceof Rule rule && type().equals(rule.type()) && fields().equals(rule.fields());
-    }
-
-    @Override
-    public final int hashCode() {
-        return fields().hashCode();
-    }
-
-    @Override
     public final String toString() {
-        return getClass().getSimpleName() + fields();
+        return getClass().getSimpleName() + super.toString();
     }
 
-    private record Provenance(RuleOwner owner, Fields fields) {}
+    private record Provenance(RuleOwner owner, RuleBean asLoaded) {}
 }

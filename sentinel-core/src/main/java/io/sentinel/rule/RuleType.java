@@ -1,6 +1,8 @@
 package io.sentinel.rule;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * A kind of rule, and so of rule document.
@@ -9,24 +11,35 @@ import java.util.List;
  */
 public final class RuleType<R extends Rule> {
 
-    public static final RuleType<FlowRule> FLOW = new RuleType<>("flow", FlowRule.class);
-    public static final RuleType<DegradeRule> DEGRADE = new RuleType<>("degrade", DegradeRule.class);
-    public static final RuleType<ParamFlowRule> PARAM_FLOW = new RuleType<>("param-flow", ParamFlowRule.class);
-    public static final RuleType<SystemRule> SYSTEM = new RuleType<>("system", SystemRule.class);
-    public static final RuleType<AuthorityRule> AUTHORITY = new RuleType<>("authority", AuthorityRule.class);
-    public static final RuleType<GatewayFlowRule> GW_FLOW = new RuleType<>("gw-flow", GatewayFlowRule.class);
-    public static final RuleType<ApiDefinition> GW_API_GROUP = new RuleType<>("gw-api-group", ApiDefinition.class);
+    private static final List<RuleType<?>> ALL = new ArrayList<>();
+
+    public static final RuleType<FlowRule> FLOW = add("flow", FlowRule.class, FlowRule::new);
+    public static final RuleType<DegradeRule> DEGRADE = add("degrade", DegradeRule.class, DegradeRule::new);
+    public static final RuleType<ParamFlowRule> PARAM_FLOW = add("param-flow", ParamFlowRule.class, ParamFlowRule::new);
+    public static final RuleType<SystemRule> SYSTEM = add("system", SystemRule.class, SystemRule::new);
+    public static final RuleType<AuthorityRule> AUTHORITY = add("authority", AuthorityRule.class, AuthorityRule::new);
+    public static final RuleType<GatewayFlowRule> GW_FLOW = add("gw-flow", GatewayFlowRule.class, GatewayFlowRule::new);
+    public static final RuleType<ApiDefinition> GW_API_GROUP =
+            add("gw-api-group", ApiDefinition.class, ApiDefinition::new);
 
     private final String key;
     private final Class<R> ruleClass;
+    private final Supplier<R> blank;
 
-    private RuleType(String key, Class<R> ruleClass) {
+    private RuleType(String key, Class<R> ruleClass, Supplier<R> blank) {
         this.key = key;
         this.ruleClass = ruleClass;
+        this.blank = blank;
+    }
+
+    private static <R extends Rule> RuleType<R> add(String key, Class<R> ruleClass, Supplier<R> blank) {
+        RuleType<R> type = new RuleType<>(key, ruleClass, blank);
+        ALL.add(type);
+        return type;
     }
 
     public static List<RuleType<?>> values() {
-        return List.of(FLOW, DEGRADE, PARAM_FLOW, SYSTEM, AUTHORITY, GW_FLOW, GW_API_GROUP);
+        return List.copyOf(ALL);
     }
 
     /**
@@ -50,6 +63,11 @@ public final class RuleType<R extends Rule> {
 
     public Class<R> ruleClass() {
         return ruleClass;
+    }
+
+    /** The fields of such a rule, for tools that read, write or edit rules of any type. */
+    public FieldTable<?> table() {
+        return blank.get().table();
     }
 
     /** A deep copy that knows the same {@linkplain Rule#source() source} as the original. */

@@ -1,10 +1,16 @@
 package io.sentinel.rule;
 
+import static io.sentinel.rule.FieldType.FLAG;
+import static io.sentinel.rule.FieldType.LONG;
+import static io.sentinel.rule.FieldType.NUMBER;
+import static io.sentinel.rule.FieldType.RESOURCE;
+
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +24,35 @@ import org.jspecify.annotations.Nullable;
 public final class SystemRule extends AbstractRule {
 
     private static final int OFF = -1;
+
+    private static final FieldTable<SystemRule> FIELDS =
+            new FieldTable<>("a system rule", SystemRule::new).knownToAlibaba();
+
+    static {
+        FieldType<Double> share = NUMBER.matching(usage -> usage >= 0 && usage <= 1, "0 to 1 (0.8 is 80%)");
+        FIELDS.section("thresholds");
+        FIELDS.add("qps", NUMBER.atLeast(0).orOff(), r -> r.qps, SystemRule::setQps)
+                .stated();
+        FIELDS.add("maxThread", LONG.atLeast(0).orOff(), r -> r.maxThread, SystemRule::setMaxThread)
+                .stated();
+        FIELDS.add("avgRt", LONG.atLeast(0).orOff(), r -> r.avgRt, SystemRule::setAvgRt)
+                .stated();
+        FIELDS.add(
+                        "highestSystemLoad",
+                        NUMBER.atLeast(0).orOff(),
+                        r -> r.highestSystemLoad,
+                        SystemRule::setHighestSystemLoad)
+                .stated();
+        FIELDS.add("highestCpuUsage", share.orOff(), r -> r.highestCpuUsage, SystemRule::setHighestCpuUsage)
+                .stated();
+        addShadow(FIELDS);
+        FIELDS.noSection();
+        FIELDS.add("id", LONG, SystemRule::getId, SystemRule::setId);
+        FIELDS.add("resource", RESOURCE, SystemRule::getResource, SystemRule::setResource)
+                .omittedAtDefault();
+        FIELDS.add("regex", FLAG, SystemRule::isRegex, SystemRule::setRegex);
+        FIELDS.add("limitApp", FieldType.of(FieldType.Kind.ORIGIN), SystemRule::getLimitApp, SystemRule::setLimitApp);
+    }
 
     private double qps = OFF;
     private long maxThread = OFF;
@@ -39,7 +74,7 @@ public final class SystemRule extends AbstractRule {
 
     /** Refuses inbound calls while their average time is above {@code limit}. */
     public static SystemRule averageLatency(Duration limit) {
-        return new SystemRule().setAvgRt(Checks.whole(limit, TimeUnit.MILLISECONDS));
+        return new SystemRule().setAvgRt(whole(limit, TimeUnit.MILLISECONDS));
     }
 
     /** Sheds inbound calls while the load average is above {@code limit}. */
@@ -121,28 +156,10 @@ public final class SystemRule extends AbstractRule {
     }
 
     @Override
-    void check(Checks checks) {
-        checkThreshold(checks, "qps", qps);
-        checkThreshold(checks, "maxThread", (double) maxThread);
-        checkThreshold(checks, "avgRt", (double) avgRt);
-        checkThreshold(checks, "highestSystemLoad", highestSystemLoad);
-        boolean ratio = highestCpuUsage >= 0 && highestCpuUsage <= 1;
-        checks.that(
-                ratio || highestCpuUsage == OFF,
-                "highestCpuUsage",
-                highestCpuUsage,
-                "0 to 1 (0.8 is 80%), or -1 for off");
-    }
-
-    private static void checkThreshold(Checks checks, String field, double value) {
-        checks.that((value >= 0 && Double.isFinite(value)) || value == OFF, field, value, "0 or more, or -1 for off");
-    }
-
-    @Override
     List<Object> targets() {
-        return withThresholds(new Fields()).values().entrySet().stream()
-                .filter(threshold -> ((Number) threshold.getValue()).doubleValue() != OFF)
-                .<Object>map(Map.Entry::getKey)
+        return thresholds()
+                .filter(threshold -> !Objects.equals(threshold.get(this), threshold.defaultValue()))
+                .<Object>map(RuleField::name)
                 .toList();
     }
 
@@ -152,35 +169,19 @@ public final class SystemRule extends AbstractRule {
         if (targets().stream().noneMatch(wanted)) {
             return null;
         }
-        SystemRule part = duplicate()
-                .setQps(wanted.test("qps") ? qps : OFF)
-                .setMaxThread(wanted.test("maxThread") ? maxThread : OFF)
-                .setAvgRt(wanted.test("avgRt") ? avgRt : OFF)
-                .setHighestSystemLoad(wanted.test("highestSystemLoad") ? highestSystemLoad : OFF)
-                .setHighestCpuUsage(wanted.test("highestCpuUsage") ? highestCpuUsage : OFF);
+        Rule part = copy(null);
+        thresholds()
+                .filter(threshold -> !wanted.test(threshold.name()))
+                .forEach(threshold -> threshold.set(part, Objects.requireNonNull(threshold.defaultValue())));
         return part.copy(source().orElse(null));
     }
 
-    @Override
-    Fields fields() {
-        return withThresholds(commonFields());
-    }
-
-    private Fields withThresholds(Fields fields) {
-        return fields.with("qps", qps)
-                .with("maxThread", maxThread)
-                .with("avgRt", avgRt)
-                .with("highestSystemLoad", highestSystemLoad)
-                .with("highestCpuUsage", highestCpuUsage);
+    private static Stream<RuleField<SystemRule>> thresholds() {
+        return FIELDS.fields().stream().filter(RuleField::mustBeStated);
     }
 
     @Override
-    SystemRule duplicate() {
-        return withCommonFields(new SystemRule())
-                .setQps(qps)
-                .setMaxThread(maxThread)
-                .setAvgRt(avgRt)
-                .setHighestSystemLoad(highestSystemLoad)
-                .setHighestCpuUsage(highestCpuUsage);
+    FieldTable<SystemRule> table() {
+        return FIELDS;
     }
 }

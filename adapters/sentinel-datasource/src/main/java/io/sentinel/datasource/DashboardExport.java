@@ -2,16 +2,29 @@ package io.sentinel.datasource;
 
 import io.sentinel.rule.RuleType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Brings the forms in which Alibaba's dashboard stores rules to the plain form. */
 final class DashboardExport {
 
     private static final long[] SECONDS_PER_UNIT = {1, 60, 3600, 86_400};
+    private static final String UNITS = "one of 0 (second), 1 (minute), 2 (hour), 3 (day)";
     private static final Kind<Integer> UNIT =
-            Kinds.code("", "second seconds sec s", "minute minutes min", "hour hours h", "day days d");
+            Kinds.code(UNITS, codes("second seconds sec s", "minute minutes min", "hour hours h", "day days d"));
 
     private DashboardExport() {}
+
+    private static Map<String, Integer> codes(String... names) {
+        Map<String, Integer> codes = new HashMap<>();
+        for (int code = 0; code < names.length; code++) {
+            for (String name : names[code].split(" ", -1)) {
+                codes.put(name, code);
+            }
+        }
+        return codes;
+    }
 
     static Node.Mapping plain(RuleType<?> type, Node.Mapping entity, Findings findings) {
         List<Node.Member> members = new ArrayList<>(entity.members());
@@ -39,7 +52,7 @@ final class DashboardExport {
             if (!unit.equals(units.get(0))) {
                 findings.add(unit.line(), "", "intervalUnit is given twice; keep one");
             } else if (code != null && (code < 0 || code >= SECONDS_PER_UNIT.length)) {
-                findings.wrongValue("intervalUnit", unit.value(), "one of 0 (second), 1 (minute), 2 (hour), 3 (day)");
+                findings.wrongValue("intervalUnit", unit.value(), UNITS);
             } else if (code != null) {
                 secondsPerUnit = SECONDS_PER_UNIT[code];
             }

@@ -73,7 +73,8 @@ final class DocumentReader<R extends Rule> {
         Findings findings = new Findings(node.line());
         R rule = null;
         if (node instanceof Node.Mapping object) {
-            rule = Shapes.of(type).read(DashboardExport.plain(type, object, findings), "", findings);
+            rule = type.ruleClass()
+                    .cast(Shape.of(type).read(DashboardExport.plain(type, object, findings), "", findings));
         } else {
             findings.add(node.line(), "", "the rule is " + node.shown() + "; use an object with the rule's fields");
         }

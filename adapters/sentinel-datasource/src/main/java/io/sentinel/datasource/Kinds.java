@@ -4,22 +4,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.IntNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.sentinel.rule.FieldType;
 import io.sentinel.rule.RuleConstant;
 import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,28 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** The kinds of value in rule documents. Ranges are left to the rules' own checks. */
 final class Kinds {
 
-    /** Text in which every character counts. */
-    static final Kind<String> TEXT = new Single<>("text", text -> text, TextNode::valueOf, true);
-
-    /** Text that would match nothing with a stray space around it. */
     static final Kind<String> NAME = new Single<>("text", Texts::name, TextNode::valueOf, true);
-
-    static final Kind<String> ORIGIN =
-            new Single<>("one origin, default or other", Kinds::origin, TextNode::valueOf, false);
-    static final Kind<String> ORIGINS = new Origins();
-    static final Kind<String> CLASS_NAME =
-            new Single<>("the name of a type", Kinds::className, TextNode::valueOf, true);
-    static final Kind<Boolean> FLAG = new Single<>("true or false", Kinds::flag, BooleanNode::valueOf, false);
-    static final Kind<Double> NUMBER =
-            new Single<>("a number such as 1000 or 0.5", Kinds::decimal, DoubleNode::valueOf, false);
-
-    /** A count whose fraction is dropped, so that 0.5 would refuse every call. */
-    static final Kind<Double> CALLS = new Single<>(
-            "a whole number of calls, over a longer time if need be", Kinds::calls, DoubleNode::valueOf, false);
-
     static final Kind<Integer> INT =
             new Single<>("a whole number up to " + Integer.MAX_VALUE, Kinds::wholeInt, IntNode::valueOf, false);
-    static final Kind<Long> LONG = new Single<>("a whole number", Kinds::wholeLong, LongNode::valueOf, false);
 
     private static final List<String> PRIMITIVES =
             List.of("int", "long", "double", "float", "short", "byte", "boolean", "char");
@@ -57,25 +36,40 @@ final class Kinds {
 
     private Kinds() {}
 
-    /**
-     * An integer code that may be given by name.
-     *
-     * @param prefix what the names of the Java constants start with
-     * @param names for each code from 0, its names with spaces between; messages show the first
-     */
-    static Kind<Integer> code(String prefix, String... names) {
+    @SuppressWarnings("unchecked") // A field is only given what was read for its type.
+    static Kind<Object> of(FieldType<?> type) {
+        Kind<?> kind = switch (type.kind()) {
+            case TEXT -> new Single<>("text", text -> text, TextNode::valueOf, true);
+            case NAME, RESOURCE -> NAME;
+            case ORIGIN -> new Single<>("one origin, default or other", Kinds::origin, TextNode::valueOf, false);
+            case ORIGINS -> new Origins();
+            case CLASS_NAME -> new Single<>("the name of a type", Kinds::className, TextNode::valueOf, true);
+            case WORD -> new Single<>(type.accepted(), text -> word(text, type.options()), TextNode::valueOf, false);
+            case FLAG -> new Single<>("true or false", Kinds::flag, BooleanNode::valueOf, false);
+            case NUMBER -> new Single<>("a number such as 1000 or 0.5", Kinds::decimal, DoubleNode::valueOf, false);
+            case CALLS ->
+                new Single<>(
+                        "a whole number of calls, over a longer time if need be",
+                        Kinds::calls,
+                        DoubleNode::valueOf,
+                        false);
+            case INT -> INT;
+            case LONG -> new Single<>("a whole number", Kinds::wholeLong, LongNode::valueOf, false);
+            case CODE -> code(type.accepted(), type.codesByName());
+            case OBJECT -> new Shape(type.table());
+            case LIST -> new Items(of(type.item()), ArrayList::new);
+            case SET -> new Items(of(type.item()), LinkedHashSet::new);
+            case MAP -> new Entries(of(type.item()));
+        };
+        return (Kind<Object>) kind;
+    }
+
+    /** An integer code that may be given by name. */
+    static Kind<Integer> code(String accepted, Map<String, Integer> codesByName) {
         Map<String, Integer> codes = new HashMap<>();
-        StringJoiner accepted = new StringJoiner(", ", "one of ", "");
-        for (int code = 0; code < names.length; code++) {
-            String[] synonyms = names[code].split(" ", -1);
-            for (String name : synonyms) {
-                codes.put(Texts.key(name), code);
-                codes.put(Texts.key(prefix + name), code);
-            }
-            accepted.add(code + " (" + synonyms[0] + ")");
-        }
+        codesByName.forEach((name, code) -> codes.put(Texts.key(name), code));
         return new Single<>(
-                accepted.toString(),
+                accepted,
                 text -> {
                     Integer number = wholeInt(text);
                     return number != null ? number : codes.get(Texts.key(text));
@@ -84,9 +78,11 @@ final class Kinds {
                 false);
     }
 
-    /** A list of objects. One object is a list of one, and a group under {@code items} adds its members. */
-    static <T, C extends Collection<T>> Kind<C> many(Shape<T> shape, Supplier<C> empty) {
-        return new Many<>(shape, empty);
+    private static @Nullable String word(String text, List<String> words) {
+        return words.stream()
+                .filter(word -> Texts.key(word).equals(Texts.key(text)))
+                .findFirst()
+                .orElse(null);
     }
 
     private static String origin(String text) {
@@ -184,43 +180,6 @@ final class Kinds {
         @Override
         public JsonNode write(String value) {
             return TextNode.valueOf(value);
-        }
-    }
-
-    private record Many<T, C extends Collection<T>>(Shape<T> shape, Supplier<C> empty) implements Kind<C> {
-
-        @Override
-        public C read(Node node, String path, Findings findings) {
-            C values = empty.get();
-            collect(node, path, findings, values);
-            return values;
-        }
-
-        private void collect(Node node, String path, Findings findings, C values) {
-            if (node instanceof Node.Sequence list) {
-                list.items().forEach(item -> collect(item, path, findings, values));
-                return;
-            }
-            List<Node> groups = new ArrayList<>();
-            boolean onlyGroups = false;
-            if (node instanceof Node.Mapping object) {
-                object.members().stream()
-                        .filter(member -> Texts.key(member.name()).equals("items"))
-                        .forEach(member -> groups.add(member.value()));
-                onlyGroups = !groups.isEmpty() && !shape.hasAnyFieldIn(object);
-            }
-            T value = onlyGroups ? null : shape.read(node, path + "[" + values.size() + "]", findings);
-            if (value != null) {
-                values.add(value);
-            }
-            groups.forEach(group -> collect(group, path, findings, values));
-        }
-
-        @Override
-        public JsonNode write(C values) {
-            return JsonNodeFactory.instance
-                    .arrayNode()
-                    .addAll(values.stream().map(shape::write).toList());
         }
     }
 }

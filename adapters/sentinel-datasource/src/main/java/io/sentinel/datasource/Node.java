@@ -39,7 +39,12 @@ sealed interface Node {
         }
     }
 
-    record Sequence(int line, List<Node> items) implements Node {
+    /** @param keys the numbers under which properties gave the items, as they may be names; empty for a true list */
+    record Sequence(int line, List<Node> items, List<String> keys) implements Node {
+        Sequence(int line, List<Node> items) {
+            this(line, items, List.of());
+        }
+
         @Override
         public String shown() {
             return "a list";

@@ -67,11 +67,7 @@ public final class RuleCodec {
     /** A JSON array on one line: fields in alphabetical order, constants as their codes, and no nulls. */
     public static String write(Collection<? extends Rule> rules) {
         List<JsonNode> objects =
-                rules.stream().map(rule -> write(rule.type(), rule)).toList();
+                rules.stream().map(rule -> Shape.of(rule.type()).write(rule)).toList();
         return JsonNodeFactory.instance.arrayNode().addAll(objects).toString();
-    }
-
-    private static <R extends Rule> JsonNode write(RuleType<R> type, Rule rule) {
-        return Shapes.of(type).write(type.ruleClass().cast(rule));
     }
 }

@@ -3,56 +3,46 @@ package io.sentinel.datasource;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sentinel.rule.FieldTable;
 import io.sentinel.rule.RuleFault;
+import io.sentinel.rule.RuleField;
+import io.sentinel.rule.RuleType;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The fields of a rule, or of an object in one. It is not changed once {@link Shapes} has built it.
- *
- * @param <T> the bean
- */
-final class Shape<T> implements Kind<T> {
+/** Reads and writes a rule, or an object in one, by its table of fields. Immutable. */
+final class Shape implements Kind<Object> {
 
-    private final String title;
-    private final Supplier<T> blank;
-    private final Map<String, Field<T, ?>> fieldsByKey = new TreeMap<>();
-    private final Map<String, String> companions = new TreeMap<>();
-    private List<String> required = List.of();
+    private static final Map<RuleType<?>, Shape> BY_TYPE = new ConcurrentHashMap<>();
 
-    /** @param title what messages call such an object */
-    Shape(String title, Supplier<T> blank) {
-        this.title = title;
-        this.blank = blank;
+    private final FieldTable<?> table;
+    private final Map<String, Field> fieldsByKey = new TreeMap<>();
+    private final List<RuleField<?>> required = new ArrayList<>();
+
+    Shape(FieldTable<?> table) {
+        this.table = table;
+        for (RuleField<?> row : table.fields()) {
+            fieldsByKey.put(Texts.key(row.name()), new Field(row, Kinds.of(row.type())));
+            if (row.mustBeStated()) {
+                required.add(row);
+            }
+        }
     }
 
-    /** @param getter gives null for a value that is not written */
-    <V> Shape<T> with(String name, Kind<V> kind, Getter<T, V> getter, BiConsumer<T, V> setter) {
-        fieldsByKey.put(Texts.key(name), new Field<>(name, kind, getter, setter));
-        return this;
+    static Shape of(RuleType<?> type) {
+        return BY_TYPE.computeIfAbsent(type, absent -> new Shape(type.table()));
     }
 
-    /** For fields whose default would pass the rule's own checks, and give a rule that nobody meant. */
-    Shape<T> requiringOneOf(String... names) {
-        required = List.of(names);
-        return this;
-    }
-
-    /** For a field that the default of another would ignore. */
-    Shape<T> requiringWith(String name, String companion) {
-        companions.put(name, companion);
-        return this;
-    }
-
-    String title() {
-        return title;
+    FieldTable<?> table() {
+        return table;
     }
 
     Set<String> keys() {
@@ -60,7 +50,7 @@ final class Shape<T> implements Kind<T> {
     }
 
     String nameOf(String key) {
-        return field(key).name();
+        return field(key).row().name();
     }
 
     boolean hasAnyFieldIn(Node.Mapping object) {
@@ -70,37 +60,37 @@ final class Shape<T> implements Kind<T> {
 
     /** Whether leaving the field out would mean the same. */
     boolean isDefault(String key, Node value) {
-        Field<T, ?> field = field(key);
+        Field field = field(key);
         Object given = field.kind().read(value, "", new Findings(Node.NO_LINE));
-        return given != null && given.equals(field.getter().get(blank.get()));
+        return given != null && given.equals(field.row().defaultValue());
     }
 
-    private Field<T, ?> field(String key) {
+    private Field field(String key) {
         return Objects.requireNonNull(fieldsByKey.get(key));
     }
 
     @Override
-    public @Nullable T read(Node node, String path, Findings findings) {
+    public @Nullable Object read(Node node, String path, Findings findings) {
         if (!(node instanceof Node.Mapping object)) {
             if (!node.items().isEmpty()) {
-                findings.wrongValue(path, node, "an object with the fields of " + title);
+                findings.wrongValue(path, node, "an object with the fields of " + table.title());
             }
             return null;
         }
         findings.saw(path, object.line());
         String prefix = path.isEmpty() ? "" : path + ".";
-        T bean = blank.get();
+        Object bean = table.create();
         Map<String, Given> given = new HashMap<>();
         for (Node.Member member : object.members()) {
             String key = Texts.key(member.name());
-            Field<T, ?> field = fieldsByKey.get(key);
+            Field field = fieldsByKey.get(key);
             if (field == null) {
                 UnknownFields.judge(this, member, prefix, findings);
             } else if (!member.value().isNull()) {
-                String fieldPath = prefix + field.name();
+                String fieldPath = prefix + field.row().name();
                 findings.saw(fieldPath, member.line());
                 Given now = new Given(member.value(), field.read(bean, member.value(), fieldPath, findings));
-                Given before = given.put(field.name(), now);
+                Given before = given.put(field.row().name(), now);
                 if (before != null && !Objects.equals(before.value(), now.value())) {
                     findings.add(
                             member.line(),
@@ -111,14 +101,15 @@ final class Shape<T> implements Kind<T> {
             }
         }
         checkRequired(given, object.line(), findings);
-        companions.forEach((name, companion) -> {
-            if (has(given, name) && !has(given, companion)) {
+        for (RuleField<?> row : table.fields()) {
+            String companion = row.companion();
+            if (companion != null && has(given, row.name()) && !has(given, companion)) {
                 findings.add(
                         object.line(),
                         prefix + companion,
-                        prefix + companion + " is missing; set it, or " + name + " has no effect");
+                        prefix + companion + " is missing; set it, or " + row.name() + " has no effect");
             }
-        });
+        }
         return bean;
     }
 
@@ -128,46 +119,42 @@ final class Shape<T> implements Kind<T> {
     }
 
     private void checkRequired(Map<String, Given> given, int line, Findings findings) {
-        if (required.stream().anyMatch(name -> has(given, name))) {
+        if (required.stream().anyMatch(row -> has(given, row.name()))) {
             return;
         }
         if (required.size() == 1) {
-            findings.addUnlessKnown(new RuleFault(required.get(0), null, "0 or more"));
+            findings.addUnlessKnown(new RuleFault(
+                    required.get(0).name(), null, required.get(0).type().accepted()));
         } else if (!required.isEmpty()) {
-            findings.add(line, "", "the rule limits nothing; use at least one of " + String.join(", ", required));
+            String names = required.stream().map(RuleField::name).collect(Collectors.joining(", "));
+            findings.add(line, "", "the rule limits nothing; use at least one of " + names);
         }
     }
 
     @Override
-    public JsonNode write(T bean) {
+    public JsonNode write(Object bean) {
         ObjectNode object = JsonNodeFactory.instance.objectNode();
         fieldsByKey.values().forEach(field -> field.write(bean, object));
         return object;
     }
 
-    @FunctionalInterface
-    interface Getter<T, V> {
-        @Nullable
-        V get(T bean);
-    }
-
     private record Given(Node node, @Nullable Object value) {}
 
-    private record Field<T, V>(String name, Kind<V> kind, Getter<T, V> getter, BiConsumer<T, V> setter) {
+    private record Field(RuleField<?> row, Kind<Object> kind) {
 
         @Nullable
-        V read(T bean, Node node, String path, Findings findings) {
-            V value = kind.read(node, path, findings);
+        Object read(Object bean, Node node, String path, Findings findings) {
+            Object value = kind.read(node, path, findings);
             if (value != null) {
-                setter.accept(bean, value);
+                row.set(bean, value);
             }
             return value;
         }
 
-        void write(T bean, ObjectNode object) {
-            V value = getter.get(bean);
-            if (value != null) {
-                object.set(name, kind.write(value));
+        void write(Object bean, ObjectNode object) {
+            Object value = row.get(bean);
+            if (value != null && !(row.isOmittedAtDefault() && value.equals(row.defaultValue()))) {
+                object.set(row.name(), kind.write(value));
             }
         }
     }

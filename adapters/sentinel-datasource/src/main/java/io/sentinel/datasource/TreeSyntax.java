@@ -25,17 +25,19 @@ final class TreeSyntax {
     private Node value(@Nullable Object value, int depth) {
         budget.spend(1, depth, Node.NO_LINE);
         if (value instanceof Collection<?> items) {
-            return sequence(items.stream(), depth);
+            return sequence(items.stream(), List.of(), depth);
         }
         if (!(value instanceof Map<?, ?> map)) {
             return new Node.Scalar(Node.NO_LINE, value == null ? null : value.toString());
         }
         if (map.keySet().stream()
                 .allMatch(key -> INDEX.matcher(String.valueOf(key)).matches())) {
+            List<?> keys = map.keySet().stream()
+                    .sorted(Comparator.comparingInt(key -> Integer.parseInt(key.toString())))
+                    .toList();
             return sequence(
-                    map.keySet().stream()
-                            .sorted(Comparator.comparingInt(key -> Integer.parseInt(key.toString())))
-                            .map(map::get),
+                    keys.stream().map(map::get),
+                    keys.stream().map(String::valueOf).toList(),
                     depth);
         }
         List<Node.Member> members = new ArrayList<>();
@@ -44,8 +46,8 @@ final class TreeSyntax {
         return new Node.Mapping(Node.NO_LINE, members);
     }
 
-    private Node sequence(Stream<?> items, int depth) {
+    private Node sequence(Stream<?> items, List<String> keys, int depth) {
         return new Node.Sequence(
-                Node.NO_LINE, items.map(item -> value(item, depth + 1)).toList());
+                Node.NO_LINE, items.map(item -> value(item, depth + 1)).toList(), keys);
     }
 }

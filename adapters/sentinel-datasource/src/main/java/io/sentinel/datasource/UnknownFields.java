@@ -1,5 +1,9 @@
 package io.sentinel.datasource;
 
+import io.sentinel.rule.FieldTable;
+import io.sentinel.rule.FieldType;
+import io.sentinel.rule.RuleField;
+import io.sentinel.rule.RuleType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +15,7 @@ import java.util.stream.Stream;
  * Decides whether a field that an object does not have may be ignored. It may not if its author must have expected an
  * effect: when it is a real field misspelt, in another unit or under another name, or when it belongs elsewhere and
  * is not at its default there. The last also finds a document of the wrong type, and a line indented too far.
+ * Only Alibaba's tools add fields of their own, so in a type of rule that Alibaba lacks, no field is ignored.
  */
 final class UnknownFields {
 
@@ -41,8 +46,17 @@ final class UnknownFields {
     private static final Pattern UNIT =
             Pattern.compile("(?<=...)(?:in)?(?:ms|millis|milliseconds|secs?|seconds?|mins?|minutes?|hours?|days?)$");
 
+    /** Where a stray field may belong. Our own types are left out, so that a new one breaks no existing document. */
+    private static final List<Shape> OWNERS = RuleType.values().stream()
+            .<FieldTable<?>>map(RuleType::table)
+            .filter(FieldTable::isKnownToAlibaba)
+            .flatMap(UnknownFields::withParts)
+            .distinct()
+            .map(Shape::new)
+            .toList();
+
     /** Of the real fields, which every unknown one is compared with. */
-    private static final Map<String, String> STEMS = Shapes.all().stream()
+    private static final Map<String, String> STEMS = OWNERS.stream()
             .flatMap(shape -> shape.keys().stream())
             .distinct()
             .collect(Collectors.toUnmodifiableMap(key -> key, UnknownFields::withoutUnit));
@@ -54,14 +68,14 @@ final class UnknownFields {
 
     private UnknownFields() {}
 
-    static void judge(Shape<?> shape, Node.Member member, String prefix, Findings findings) {
+    static void judge(Shape shape, Node.Member member, String prefix, Findings findings) {
         String key = Texts.key(member.name());
-        if (key.length() > LONGEST_KEY || BOOKKEEPING.contains(key) || asksForNothing(member.value())) {
+        boolean lenient = shape.table().isKnownToAlibaba();
+        if ((lenient && (key.length() > LONGEST_KEY || BOOKKEEPING.contains(key))) || asksForNothing(member.value())) {
             return;
         }
-        List<Shape<?>> owners = Shapes.all().stream()
-                .filter(other -> other.keys().contains(key))
-                .toList();
+        List<Shape> owners =
+                OWNERS.stream().filter(other -> other.keys().contains(key)).toList();
         String stem = stem(key);
         Set<String> twins =
                 TWINS.stream().filter(names -> names.contains(stem)).findFirst().orElse(Set.of(stem));
@@ -75,8 +89,11 @@ final class UnknownFields {
             advice = "use " + String.join(" or ", meant);
         } else if (shape.keys().contains(head)) {
             advice = "write " + shape.nameOf(head) + " alone, and then its value or its own fields";
+        } else if (!lenient) {
+            advice = shape.keys().stream().map(shape::nameOf).collect(Collectors.joining(", ", "use one of ", ""));
         } else if (!owners.isEmpty() && !isUnset(key, member.value(), owners)) {
-            advice = "it belongs in " + owners.stream().map(Shape::title).collect(Collectors.joining(" or "));
+            advice = "it belongs in "
+                    + owners.stream().map(owner -> owner.table().title()).collect(Collectors.joining(" or "));
         } else {
             return;
         }
@@ -84,7 +101,20 @@ final class UnknownFields {
                 member.line(),
                 meant.size() == 1 ? prefix + meant.get(0) : "",
                 prefix + Texts.printable(member.name()) + " (" + member.value().shown() + ") is not a field of "
-                        + shape.title() + "; " + advice);
+                        + shape.table().title() + "; " + advice);
+    }
+
+    private static Stream<FieldTable<?>> withParts(FieldTable<?> table) {
+        return Stream.concat(
+                Stream.of(table),
+                table.fields().stream()
+                        .<FieldType<?>>map(RuleField::type)
+                        .<FieldType<?>>map(
+                                type -> type.kind() == FieldType.Kind.LIST || type.kind() == FieldType.Kind.SET
+                                        ? type.item()
+                                        : type)
+                        .filter(type -> type.kind() == FieldType.Kind.OBJECT)
+                        .map(FieldType::table));
     }
 
     private static boolean asksForNothing(Node value) {
@@ -100,7 +130,7 @@ final class UnknownFields {
         return UNIT.matcher(key).replaceFirst("");
     }
 
-    private static boolean isUnset(String key, Node value, List<Shape<?>> owners) {
+    private static boolean isUnset(String key, Node value, List<Shape> owners) {
         boolean off =
                 value instanceof Node.Scalar && UNSET.contains(value.shown().replace("\"", ""));
         // A cluster configuration does nothing without clusterMode, which is judged itself.

@@ -9,17 +9,18 @@ import io.sentinel.rule.ApiPathPredicateItem;
 import io.sentinel.rule.AuthorityRule;
 import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.DegradeRule;
+import io.sentinel.rule.FieldTable;
+import io.sentinel.rule.FieldType;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayFlowRule;
 import io.sentinel.rule.GatewayParamFlowItem;
-import io.sentinel.rule.ParamFlowItem;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
+import io.sentinel.rule.RuleField;
 import io.sentinel.rule.RuleType;
 import io.sentinel.rule.SystemRule;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -46,19 +47,23 @@ class RuleWritingTest {
 
     @Test
     void everySetterOfEveryBeanIsAFieldOfItsDocument() {
-        List<Class<?>> beans = new ArrayList<>();
-        RuleType.values().forEach(type -> beans.add(type.ruleClass()));
-        beans.addAll(List.of(
-                ClusterFlowConfig.class, GatewayParamFlowItem.class, ParamFlowItem.class, ApiPathPredicateItem.class));
+        RuleType.values().forEach(type -> assertSettersAreFields(type.table()));
+    }
 
-        for (int i = 0; i < beans.size(); i++) {
-            assertThat(Shapes.all().get(i).keys())
-                    .as(beans.get(i).getSimpleName())
-                    .isEqualTo(Stream.of(beans.get(i).getMethods())
-                            .map(Method::getName)
-                            .filter(name -> name.startsWith("set"))
-                            .map(name -> Texts.key(name.substring(3)))
-                            .collect(Collectors.toSet()));
+    private static void assertSettersAreFields(FieldTable<?> table) {
+        assertThat(new Shape(table).keys())
+                .as(table.title())
+                .isEqualTo(Stream.of(table.create().getClass().getMethods())
+                        .map(Method::getName)
+                        .filter(name -> name.startsWith("set"))
+                        .map(name -> Texts.key(name.substring(3)))
+                        .collect(Collectors.toSet()));
+        for (RuleField<?> field : table.fields()) {
+            FieldType<?> type = field.type();
+            type = type.kind() == FieldType.Kind.LIST || type.kind() == FieldType.Kind.SET ? type.item() : type;
+            if (type.kind() == FieldType.Kind.OBJECT) {
+                assertSettersAreFields(type.table());
+            }
         }
     }
 

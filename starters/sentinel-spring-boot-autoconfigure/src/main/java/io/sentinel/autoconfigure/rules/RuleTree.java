@@ -1,5 +1,7 @@
 package io.sentinel.autoconfigure.rules;
 
+import io.sentinel.rule.FieldType.Kind;
+import io.sentinel.rule.RuleField;
 import io.sentinel.rule.RuleType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,7 +25,11 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 final class RuleTree {
 
     private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
-    private static final Set<String> OBJECTS = Set.of("clusterconfig", "paramitem");
+    private static final Set<String> OBJECTS = RuleType.values().stream()
+            .<RuleField<?>>flatMap(type -> type.table().fields().stream())
+            .filter(field -> field.type().kind() == Kind.OBJECT || field.type().kind() == Kind.MAP)
+            .map(field -> uniform(field.name()))
+            .collect(Collectors.toSet());
     private static final Map<String, RuleType<?>> TYPES =
             RuleType.values().stream().collect(Collectors.toMap(type -> uniform(type.key()), type -> type));
 

@@ -1,0 +1,46 @@
+package io.sentinel.datasource;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Values by names that the rule's author chooses. A list of such objects reads as one. */
+record Entries(Kind<Object> item) implements Kind<Map<String, Object>> {
+
+    @Override
+    public Map<String, Object> read(Node node, String path, Findings findings) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        List<Node> items = node.items();
+        for (int i = 0; i < items.size(); i++) {
+            Node each = items.get(i);
+            if (each instanceof Node.Mapping object) {
+                object.members().forEach(member -> add(member, path, findings, values));
+            } else if (node instanceof Node.Sequence list && !list.keys().isEmpty()) {
+                add(new Node.Member(each.line(), list.keys().get(i), each), path, findings, values);
+            } else {
+                findings.wrongValue(path, each, "names, each with its value");
+            }
+        }
+        return values;
+    }
+
+    private void add(Node.Member member, String path, Findings findings, Map<String, Object> values) {
+        String name = Texts.name(member.name());
+        String entryPath = path + "." + Texts.printable(name);
+        findings.saw(entryPath, member.line());
+        Object value = item.read(member.value(), entryPath, findings);
+        if (value != null && values.put(name, value) != null) {
+            findings.add(member.line(), entryPath, entryPath + " is given twice; keep one");
+        }
+    }
+
+    @Override
+    public JsonNode write(Map<String, Object> values) {
+        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        values.forEach((name, value) -> object.set(name, item.write(value)));
+        return object;
+    }
+}
