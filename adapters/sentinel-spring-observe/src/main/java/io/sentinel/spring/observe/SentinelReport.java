@@ -31,11 +31,8 @@ public final class SentinelReport {
     private static final int MAX_RESOURCES = 1000;
     private static final int MAX_ORIGINS = 20;
 
-    /** Two of the keys are singular, as their readers expect. */
+    /** The keys that readers of Alibaba's endpoint expect. Any other type is shown as {@code <type>Rules}. */
     private static final Map<RuleType<?>, String> KEYS = Map.of(
-            RuleType.FLOW, "flowRules",
-            RuleType.DEGRADE, "degradeRules",
-            RuleType.SYSTEM, "systemRules",
             RuleType.AUTHORITY, "authorityRule",
             RuleType.PARAM_FLOW, "paramFlowRule",
             RuleType.GW_FLOW, "gatewayFlowRules",
@@ -57,7 +54,7 @@ public final class SentinelReport {
         SentinelSettings settings = sentinel.settings();
         Map<String, Traffic> traffic = sentinel.statistics().resources();
         Node rules = new Node();
-        RuleType.values().forEach(type -> rules.with(Objects.requireNonNull(KEYS.get(type)), rulesOf(type)));
+        RuleType.values().forEach(type -> rules.with(KEYS.getOrDefault(type, type.key() + "Rules"), rulesOf(type)));
         return new Node()
                 .with("appName", sentinel.appName())
                 .with("logDir", Objects.toString(settings.logDirectory(), ""))
