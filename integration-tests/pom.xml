@@ -30,6 +30,7 @@
     <module>gateway-mvc</module>
     <module>security</module>
     <module>clients</module>
+    <module>load-balancer</module>
     <module>circuitbreaker</module>
     <module>dubbo</module>
     <module>grpc</module>

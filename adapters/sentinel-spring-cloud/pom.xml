@@ -11,7 +11,7 @@
 
   <artifactId>sentinel-spring-cloud</artifactId>
   <name>Sentinel for Spring Cloud</name>
-  <description>OpenFeign, the circuit-breaker factories and Gateway.</description>
+  <description>OpenFeign, LoadBalancer, the circuit-breaker factories and Gateway.</description>
 
   <properties>
     <module.name>io.sentinel.spring.cloud</module.name>
@@ -41,6 +41,16 @@
     <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-context</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-loadbalancer</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.retry</groupId>
+      <artifactId>spring-retry</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
