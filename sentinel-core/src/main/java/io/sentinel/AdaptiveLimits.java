@@ -1,10 +1,12 @@
 package io.sentinel;
 
 import io.sentinel.internal.Services;
+import io.sentinel.internal.engine.ChainBuilder;
+import io.sentinel.internal.engine.ResourceTable;
 import io.sentinel.internal.overload.AdaptiveLimit;
-import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.spi.ServerQueue;
+import java.util.Comparator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,8 @@ public final class AdaptiveLimits {
 
     private static AdaptiveLimit install(Services services, ResourceTable resources) {
         AdaptiveLimit limit = AdaptiveLimit.ofService(services.settings().maxResources(), () -> true);
-        resources.change(policy -> policy.withInboundLimit(limit));
+        resources.change(policy -> policy.withExtension(
+                chain -> chain.add(ChainBuilder.Stage.OVERLOAD, limit.inboundGuard("adaptive")::reserve)));
         return limit;
     }
 
@@ -45,8 +48,9 @@ public final class AdaptiveLimits {
 
     /** The limit of the resource's adaptive concurrency rule, the lowest of several; empty if it has none. */
     public Optional<AdaptiveStatus> of(String resource) {
-        return resources
-                .planOf(resource)
-                .flatMap(plan -> plan.adaptiveStatus(services.clock().now()));
+        long now = services.clock().now();
+        return resources.guardsOf(resource).stream()
+                .flatMap(guard -> guard.adaptiveStatus(now).stream())
+                .min(Comparator.comparingInt(AdaptiveStatus::limit));
     }
 }

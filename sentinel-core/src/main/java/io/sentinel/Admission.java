@@ -3,16 +3,15 @@ package io.sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.internal.Services;
 import io.sentinel.internal.Timer;
-import io.sentinel.internal.guard.Pending;
-import io.sentinel.internal.guard.Permits;
-import io.sentinel.internal.resource.Resource;
-import io.sentinel.internal.resource.ResourceTable;
-import io.sentinel.internal.stat.Cell;
+import io.sentinel.internal.engine.PendingPermit;
+import io.sentinel.internal.engine.Permits;
+import io.sentinel.internal.engine.Resource;
+import io.sentinel.internal.engine.ResourceTable;
+import io.sentinel.internal.stat.CallerStats;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spi.Permit;
-import io.sentinel.spi.SentinelListener;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +29,6 @@ final class Admission {
         this.services = services;
         this.resources = resources;
         this.priorities = new PriorityResolvers(services.faults());
-        services.listeners().put(this, new SentinelListener() {
-            @Override
-            public void onShadowRefusal(Call call, BlockException refusal) {
-                if (call instanceof Ticket ticket && ticket.cell != null) {
-                    ticket.cell.wouldRefuse(ticket.count());
-                }
-            }
-        });
     }
 
     /**
@@ -50,30 +41,29 @@ final class Admission {
      * @return {@link Permit#FREE} if the call was admitted, or its refusal; anything else is for {@link #await} or
      *     {@link #whenAdmitted} to see out
      */
-    Permit decide(Ticket call, @Nullable EntryRequest request, @Nullable Ticket parent) {
+    Permit decide(CallEntry call, @Nullable EntryRequest request, @Nullable CallEntry parent) {
         unfinishedEnds.finish();
         if (call.inbound() && (request == null || request.priority == null)) {
             priorities.classify(call);
         }
         Permit held = Permit.FREE;
-        Ticket calledFrom = parent;
+        CallEntry calledFrom = parent;
         EntryRequest described = request;
-        Ticket charged = request != null && call.isSameCallAs(request.outbound) ? request.outbound : null;
-        for (Ticket ticket = call; ticket != null; ) {
+        CallEntry charged = request != null && call.isSameCallAs(request.outbound) ? request.outbound : null;
+        for (CallEntry entry = call; entry != null; ) {
             try {
-                Resource resource = resources.get(ticket.resource(), ticket.nanos());
-                ticket.cell = resource.stats().cell(ticket.caller(), ticket.inbound());
-                if (ticket.cell == null) {
-
+                Resource resource = resources.get(entry.resource(), entry.nanos());
+                entry.stats = resource.stats().of(entry.caller(), entry.inbound());
+                if (entry.stats == null) {
                     int type = described == null ? ResourceTypeConstants.COMMON : described.resourceType;
                     String above = calledFrom == null ? null : calledFrom.treeName();
-                    ticket.cell = resources.addCell(ticket, type, above, ticket.nanos());
+                    entry.stats = resources.addCaller(entry, type, above, entry.nanos());
                 }
                 // Once refused, the remaining resources are only looked up, so that the refusal counts for them too.
                 Permit own = held instanceof Permit.Refused
                         ? Permit.FREE
-                        : resources.currentPlan(resource).after(charged).reserve(ticket);
-                held = ticket.equals(call) ? own : Permits.and(held, InnerPermit.of(own, ticket), call);
+                        : resources.chainOf(resource).after(charged).reserve(entry);
+                held = entry.equals(call) ? own : Permits.and(held, InnerPermit.of(own, entry), call);
             } catch (Throwable fault) {
                 try {
                     services.faults().report(this, fault);
@@ -81,8 +71,8 @@ final class Admission {
                     // What the call holds must still reach its entry.
                 }
             }
-            calledFrom = ticket;
-            ticket = ticket.inner();
+            calledFrom = entry;
+            entry = entry.inner();
             described = described == null ? null : described.inner;
         }
         if (charged != null && !(held instanceof Permit.Refused)) {
@@ -100,9 +90,9 @@ final class Admission {
         return held;
     }
 
-    /** The cell for a call whose own was dropped as idle before the call was counted. */
-    Cell successorOf(Cell dropped, Ticket call) {
-        return resources.addCell(
+    /** The statistics for a call whose own were dropped as idle before the call was counted. */
+    CallerStats successorOf(CallerStats dropped, CallEntry call) {
+        return resources.addCaller(
                 call,
                 ResourceTypeConstants.COMMON,
                 dropped.calledFrom(),
@@ -115,124 +105,124 @@ final class Admission {
 
     /** Sees out the call's wait on this thread, if it has one. Returns its refusal, or null if it was admitted. */
     @Nullable
-    BlockException await(Ticket ticket, Permit decision) {
+    BlockException await(CallEntry entry, Permit decision) {
         if (decision instanceof Permit.Refused refused) {
             return refused.refusal();
         }
-        return Permits.isImmediate(decision) ? null : block(ticket, decision);
+        return Permits.isImmediate(decision) ? null : block(entry, decision);
     }
 
-    private @Nullable BlockException block(Ticket ticket, Permit decision) {
-        Permit answer = decision instanceof Pending pending ? pending.join(ticket) : decision;
+    private @Nullable BlockException block(CallEntry entry, Permit decision) {
+        Permit answer = decision instanceof PendingPermit pending ? pending.join(entry) : decision;
         boolean waited = true;
         if (answer instanceof Permit.Delayed delayed) {
             try {
-                services.clock().sleepUntil(ticket.nanos() + delayed.waitNanos());
+                services.clock().sleepUntil(entry.nanos() + delayed.waitNanos());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 waited = false;
             }
         }
-        return conclude(ticket, answer, waited);
+        return conclude(entry, answer, waited);
     }
 
     /** The same without blocking. Cancelling the result gives back whatever the call holds. */
-    CompletableFuture<AsyncEntry> whenAdmitted(Ticket ticket, Permit decision) {
+    CompletableFuture<AsyncEntry> whenAdmitted(CallEntry entry, Permit decision) {
         if (Permits.isImmediate(decision)) {
-            return CompletableFuture.completedFuture(ticket);
+            return CompletableFuture.completedFuture(entry);
         }
         if (decision instanceof Permit.Refused refused) {
             return CompletableFuture.failedFuture(refused.refusal());
         }
         CompletableFuture<AsyncEntry> result = new CompletableFuture<>();
-        follow(ticket, decision, result);
+        follow(entry, decision, result);
         return result;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks complete the result, which the caller holds.
-    private void follow(Ticket ticket, Permit decision, CompletableFuture<AsyncEntry> result) {
-        if (decision instanceof Pending pending) {
+    private void follow(CallEntry entry, Permit decision, CompletableFuture<AsyncEntry> result) {
+        if (decision instanceof PendingPermit pending) {
             if (pending.answer().isDone()) {
-                follow(ticket, pending.join(ticket), result);
+                follow(entry, pending.join(entry), result);
             } else {
-                pending.answer().thenRunAsync(() -> follow(ticket, pending.join(ticket), result), services.callbacks());
+                pending.answer().thenRunAsync(() -> follow(entry, pending.join(entry), result), services.callbacks());
             }
         } else if (decision instanceof Permit.Delayed delayed) {
-            long left = ticket.nanos() + delayed.waitNanos() - services.clock().now();
-            Timer.Alarm alarm = services.callBackAfter(left, waited -> deliver(ticket, delayed, waited, result));
-            result.whenComplete((entry, cancelled) -> {
+            long left = entry.nanos() + delayed.waitNanos() - services.clock().now();
+            Timer.Alarm alarm = services.callBackAfter(left, waited -> deliver(entry, delayed, waited, result));
+            result.whenComplete((admitted, cancelled) -> {
                 if (alarm.cancel()) {
-                    delayed.cancel(ticket);
+                    delayed.cancel(entry);
                 }
             });
         } else {
-            deliver(ticket, decision, true, result);
+            deliver(entry, decision, true, result);
         }
     }
 
-    private void deliver(Ticket ticket, Permit answer, boolean waited, CompletableFuture<AsyncEntry> result) {
+    private void deliver(CallEntry entry, Permit answer, boolean waited, CompletableFuture<AsyncEntry> result) {
         if (result.isDone()) {
-            answer.cancel(ticket);
+            answer.cancel(entry);
             return;
         }
-        BlockException refusal = conclude(ticket, answer, waited);
+        BlockException refusal = conclude(entry, answer, waited);
         if (refusal != null) {
             result.completeExceptionally(refusal);
-        } else if (!result.complete(ticket)) {
-            ticket.end(Outcome.IGNORED);
+        } else if (!result.complete(entry)) {
+            entry.end(Outcome.IGNORED);
         }
     }
 
     /** Settles a call whose answer has come, and whose wait is over or was cut short. */
-    private @Nullable BlockException conclude(Ticket ticket, Permit answer, boolean waited) {
+    private @Nullable BlockException conclude(CallEntry entry, Permit answer, boolean waited) {
         if (answer instanceof Permit.Refused refused) {
-            return refuse(ticket, refused.refusal());
+            return refuse(entry, refused.refusal());
         }
         Permit held = answer;
         if (answer instanceof Permit.Delayed delayed) {
             if (!waited) {
-                delayed.cancel(ticket);
-                return refuse(ticket, delayed.ifAbandoned());
+                delayed.cancel(entry);
+                return refuse(entry, delayed.ifAbandoned());
             }
             held = delayed.permit();
         }
-        ticket.admit(held, services.clock().now());
-        if (ticket.cell != null && Permits.isBorrowed(held)) {
-            ticket.cell.borrowed(ticket.count());
+        entry.admit(held, services.clock().now());
+        if (entry.stats != null && Permits.isBorrowed(held)) {
+            entry.stats.borrowed(entry.count());
         }
         return null;
     }
 
-    private BlockException refuse(Ticket ticket, BlockException refusal) {
-        for (Ticket each = ticket; each != null; each = each.inner()) {
-            while (each.cell != null && !each.cell.refused(refusal.getKind(), each.count(), each.nanos())) {
-                each.cell = successorOf(each.cell, each);
+    private BlockException refuse(CallEntry entry, BlockException refusal) {
+        for (CallEntry each = entry; each != null; each = each.inner()) {
+            while (each.stats != null && !each.stats.refused(refusal.getKind(), each.count(), each.nanos())) {
+                each.stats = successorOf(each.stats, each);
             }
         }
-        services.listeners().onRefusal(ticket, refusal);
+        services.listeners().onRefusal(entry, refusal);
         return refusal;
     }
 
     /** The permit of a further resource, which must be released with that resource's call and not the outer one. */
-    private record InnerPermit(Permit permit, Ticket ticket) implements Permit {
+    private record InnerPermit(Permit permit, CallEntry entry) implements Permit {
 
-        static Permit of(Permit answer, Ticket ticket) {
-            return Permits.map(answer, held -> new InnerPermit(held, ticket));
+        static Permit of(Permit answer, CallEntry entry) {
+            return Permits.map(answer, held -> new InnerPermit(held, entry));
         }
 
         @Override
         public void cancel(Call outer) {
-            permit.cancel(ticket);
+            permit.cancel(entry);
         }
 
         @Override
         public void complete(Call outer, Outcome outcome, long endNanos) {
-            permit.complete(ticket, outcome, endNanos);
+            permit.complete(entry, outcome, endNanos);
         }
 
         @Override
         public Optional<Allowance> allowance(Call outer) {
-            return permit.allowance(ticket);
+            return permit.allowance(entry);
         }
     }
 }

@@ -16,9 +16,9 @@ public final class Context {
     static final Context DEFAULT = new Context(Caller.DEFAULT, null);
 
     final Caller caller;
-    final @Nullable Ticket owner;
+    final @Nullable CallEntry owner;
 
-    Context(Caller caller, @Nullable Ticket owner) {
+    Context(Caller caller, @Nullable CallEntry owner) {
         this.caller = caller;
         this.owner = owner;
     }

@@ -36,7 +36,7 @@ public final class EntryRequest {
     EntryRequest inner;
 
     @Nullable
-    Ticket outbound;
+    CallEntry outbound;
 
     private EntryRequest(String resource) {
         this.resource = resource;
@@ -117,7 +117,7 @@ public final class EntryRequest {
      * {@code outbound} is an entry of the same engine, for the same resources.
      */
     public EntryRequest continuing(Entry outbound) {
-        this.outbound = (Ticket) outbound;
+        this.outbound = (CallEntry) outbound;
         return this;
     }
 

@@ -1,8 +1,9 @@
 package io.sentinel;
 
+import io.sentinel.internal.Discovery;
 import io.sentinel.internal.Services;
+import io.sentinel.internal.engine.ResourceTable;
 import io.sentinel.internal.log.Reporter;
-import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.spi.Guard;
 import io.sentinel.spi.MetricSink;
 import io.sentinel.spi.PermitStore;

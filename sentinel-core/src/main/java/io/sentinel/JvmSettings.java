@@ -1,6 +1,6 @@
 package io.sentinel;
 
-import io.sentinel.internal.Faults;
+import io.sentinel.internal.FaultLog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -59,10 +59,10 @@ public final class JvmSettings {
             if (in != null) {
                 properties.load(new InputStreamReader(in, StandardCharsets.UTF_8));
             } else if (named != null) {
-                Faults.LOG.log(Level.WARNING, "The settings file " + location + " does not exist");
+                FaultLog.LOG.log(Level.WARNING, "The settings file " + location + " does not exist");
             }
         } catch (IOException | IllegalArgumentException e) {
-            Faults.LOG.log(Level.WARNING, "Cannot read the settings file " + location + ": " + e);
+            FaultLog.LOG.log(Level.WARNING, "Cannot read the settings file " + location + ": " + e);
         }
         return properties;
     }
@@ -83,7 +83,7 @@ public final class JvmSettings {
             try {
                 user.accept(value);
             } catch (IllegalArgumentException e) {
-                Faults.LOG.log(
+                FaultLog.LOG.log(
                         Level.WARNING, PREFIX + key + " is \"" + value + "\", and is ignored: " + e.getMessage());
             }
         });

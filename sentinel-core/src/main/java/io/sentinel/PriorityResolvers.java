@@ -1,6 +1,6 @@
 package io.sentinel;
 
-import io.sentinel.internal.Faults;
+import io.sentinel.internal.FaultLog;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.spi.Priority;
 import io.sentinel.spi.PriorityResolver;
@@ -13,11 +13,11 @@ final class PriorityResolvers {
 
     private static final List<Priority> CLASSES = List.of(Priority.values());
 
-    private final Faults faults;
+    private final FaultLog faults;
     private final List<PriorityResolver> resolvers = new CopyOnWriteArrayList<>();
     private volatile @Nullable String header;
 
-    PriorityResolvers(Faults faults) {
+    PriorityResolvers(FaultLog faults) {
         this.faults = faults;
     }
 
@@ -35,7 +35,7 @@ final class PriorityResolvers {
     }
 
     /** Sets the call's class if anything has one for it. */
-    void classify(Ticket call) {
+    void classify(CallEntry call) {
         if (!resolvers.isEmpty()) {
             for (PriorityResolver resolver : resolvers) {
                 if (ask(resolver, call)) {
@@ -49,7 +49,7 @@ final class PriorityResolvers {
         }
     }
 
-    private boolean ask(PriorityResolver resolver, Ticket call) {
+    private boolean ask(PriorityResolver resolver, CallEntry call) {
         try {
             Priority priority = resolve(resolver, call);
             if (priority != null) {
@@ -63,10 +63,10 @@ final class PriorityResolvers {
     }
 
     /** The innermost resource is asked about first, so that an RPC method's class beats its interface's. */
-    private static @Nullable Priority resolve(PriorityResolver resolver, Ticket ticket) {
-        Ticket inner = ticket.inner();
+    private static @Nullable Priority resolve(PriorityResolver resolver, CallEntry entry) {
+        CallEntry inner = entry.inner();
         Priority priority = inner == null ? null : resolve(resolver, inner);
-        return priority != null ? priority : resolver.resolve(ticket);
+        return priority != null ? priority : resolver.resolve(entry);
     }
 
     /** An unknown value is no value: it is the client's text, and no reason to fail its request. */

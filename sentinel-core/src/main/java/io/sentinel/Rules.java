@@ -1,10 +1,11 @@
 package io.sentinel;
 
 import io.sentinel.internal.Services;
-import io.sentinel.internal.resource.ResourceTable;
-import io.sentinel.internal.rule.RuleSet;
-import io.sentinel.internal.rule.RuleTiers;
-import io.sentinel.internal.rule.WarningLog;
+import io.sentinel.internal.engine.ResourceTable;
+import io.sentinel.internal.rules.AttachedSources;
+import io.sentinel.internal.rules.RuleSet;
+import io.sentinel.internal.rules.RuleTiers;
+import io.sentinel.internal.rules.WarningLog;
 import io.sentinel.rule.InvalidRulesException;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
@@ -36,13 +37,13 @@ public final class Rules {
     private final ResourceTable resources;
     private final ReentrantLock lock = new ReentrantLock();
     private final Map<RuleType<?>, RuleTiers<?>> tiers = new HashMap<>();
-    private final Sources sources;
+    private final AttachedSources sources;
     private volatile RuleSet inForce = RuleSet.EMPTY;
 
     Rules(Services services, ResourceTable resources) {
         this.services = services;
         this.resources = resources;
-        this.sources = new Sources(services);
+        this.sources = new AttachedSources(services);
     }
 
     /**
@@ -155,17 +156,20 @@ public final class Rules {
      * then closed. An engine that is closed only closes the source.
      */
     public void attach(RuleSource source) {
-        sources.attach(source, this);
+        sources.attach(source, this::load);
     }
 
     /** The last known state of each attached source, by name. Reading it does no I/O. */
     public List<SourceStatus> sources() {
-        return sources.statuses();
+        return sources.all()
+                .map(source ->
+                        new SourceStatus(source.owner(), source.updatedAt(), source.problem(), source.runsOnCopy()))
+                .toList();
     }
 
     /** Takes over what was loaded into the default engine before this one was registered. */
     void adopt(Rules earlier) {
-        sources.adopt(earlier.sources, this);
+        sources.adopt(earlier.sources, this::load);
         RuleType.values().forEach(type -> adopt(earlier, type));
         editDefaultBreakerExclusions(excluded -> excluded.addAll(earlier.inForce.defaultBreakerExclusions()));
     }

@@ -10,7 +10,7 @@ public final class Scope implements AutoCloseable {
 
     private final ThreadScope thread = ThreadScope.get();
     private final @Nullable Context context = thread.context;
-    private final @Nullable Ticket top = thread.top;
+    private final @Nullable CallEntry top = thread.top;
     private final @Nullable Sentinel engine = thread.engine;
 
     private Scope() {}

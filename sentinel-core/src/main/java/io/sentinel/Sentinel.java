@@ -1,15 +1,19 @@
 package io.sentinel;
 
 import io.sentinel.block.BlockException;
+import io.sentinel.internal.Discovery;
 import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.InitFuncs;
 import io.sentinel.internal.Services;
+import io.sentinel.internal.engine.Policy;
+import io.sentinel.internal.engine.ResourceTable;
 import io.sentinel.internal.log.Reporter;
-import io.sentinel.internal.resource.ResourceTable;
 import io.sentinel.internal.stat.StatisticsReader;
 import io.sentinel.metric.RuleUse;
 import io.sentinel.metric.Statistics;
 import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.spi.InitFunc;
+import io.sentinel.spi.SentinelSettings;
 import io.sentinel.spi.SystemMonitor;
 import java.time.Instant;
 import java.util.List;
@@ -32,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sentinel implements AutoCloseable {
 
-    private final SentinelSettings settings;
     private final Services services;
     private final EngineClock clock;
     private final ResourceTable resources;
@@ -46,12 +49,12 @@ public final class Sentinel implements AutoCloseable {
     final UnfinishedEnds unfinishedEnds = new UnfinishedEnds();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Sentinel(Services services, SentinelSettings settings, Discovery discovery) {
-        this.settings = settings;
+    Sentinel(Services services, Discovery discovery) {
         this.services = services;
         this.clock = services.clock();
         this.initFuncs = new InitFuncs(discovery);
-        this.resources = new ResourceTable(services, this::start);
+        this.resources =
+                new ResourceTable(services, new Policy(services, () -> Features.create(services)), this::start);
         this.admission = new Admission(services, resources, unfinishedEnds);
         this.statistics = resources.statistics();
         Reporter reporter = new Reporter(services, statistics);
@@ -129,9 +132,9 @@ public final class Sentinel implements AutoCloseable {
     }
 
     Entry entry(String resource, ThreadScope scope) {
-        Ticket ticket = new Ticket(
+        CallEntry entry = new CallEntry(
                 this, EntryRequest.checked(resource), scope.contextOrDefault().caller, scope.enclosing(), clock.now());
-        return admitted(ticket, enter(ticket, null, scope));
+        return admitted(entry, enter(entry, null, scope));
     }
 
     /** The same for a call with a weight, arguments or a direction. */
@@ -140,15 +143,15 @@ public final class Sentinel implements AutoCloseable {
     }
 
     Entry entry(EntryRequest request, ThreadScope scope) {
-        Ticket ticket = ticketFor(request, scope);
-        return admitted(ticket, enter(ticket, request, scope));
+        CallEntry entry = newEntry(request, scope);
+        return admitted(entry, enter(entry, request, scope));
     }
 
     /** Like {@link #entry(EntryRequest)}, blocking included, but the entry does not become the thread's current one. */
     public AsyncEntry asyncEntry(EntryRequest request) {
         ThreadScope scope = ThreadScope.get();
-        Ticket ticket = ticketFor(request, scope);
-        return admitted(ticket, admission.await(ticket, admission.decide(ticket, request, parentOf(request, scope))));
+        CallEntry entry = newEntry(request, scope);
+        return admitted(entry, admission.await(entry, admission.decide(entry, request, parentOf(request, scope))));
     }
 
     /**
@@ -158,39 +161,39 @@ public final class Sentinel implements AutoCloseable {
      */
     public CompletableFuture<AsyncEntry> admit(EntryRequest request) {
         ThreadScope scope = ThreadScope.get();
-        Ticket ticket = ticketFor(request, scope);
-        return admission.whenAdmitted(ticket, admission.decide(ticket, request, parentOf(request, scope)));
+        CallEntry entry = newEntry(request, scope);
+        return admission.whenAdmitted(entry, admission.decide(entry, request, parentOf(request, scope)));
     }
 
     /** Admits the call as the thread's current entry and returns null, or returns its refusal. */
     @Nullable
-    BlockException enter(Ticket ticket, @Nullable EntryRequest request, ThreadScope scope) {
-        Ticket current = scope.currentEntry();
+    BlockException enter(CallEntry entry, @Nullable EntryRequest request, ThreadScope scope) {
+        CallEntry current = scope.currentEntry();
         BlockException refusal = admission.await(
-                ticket, admission.decide(ticket, request, request == null ? current : parentOf(request, scope)));
+                entry, admission.decide(entry, request, request == null ? current : parentOf(request, scope)));
         if (refusal == null) {
-            ticket.nestUnder(current);
-            scope.top = ticket;
+            entry.nestUnder(current);
+            scope.top = entry;
         }
         return refusal;
     }
 
-    Ticket ticketFor(EntryRequest request, ThreadScope scope) {
+    CallEntry newEntry(EntryRequest request, ThreadScope scope) {
         Context context = request.context;
         return context == null
-                ? new Ticket(this, request, scope.contextOrDefault().caller, scope.enclosing(), clock.now())
-                : new Ticket(this, request, context.caller, context.owner, clock.now());
+                ? new CallEntry(this, request, scope.contextOrDefault().caller, scope.enclosing(), clock.now())
+                : new CallEntry(this, request, context.caller, context.owner, clock.now());
     }
 
-    private static @Nullable Ticket parentOf(EntryRequest request, ThreadScope scope) {
+    private static @Nullable CallEntry parentOf(EntryRequest request, ThreadScope scope) {
         return request.context == null ? scope.currentEntry() : request.context.owner;
     }
 
-    private static Ticket admitted(Ticket ticket, @Nullable BlockException refusal) {
+    private static CallEntry admitted(CallEntry entry, @Nullable BlockException refusal) {
         if (refusal != null) {
             throw refusal;
         }
-        return ticket;
+        return entry;
     }
 
     public Rules rules() {
@@ -201,24 +204,26 @@ public final class Sentinel implements AutoCloseable {
         return statistics;
     }
 
-    /** The resource's circuit breakers, without those of shadow rules and of rules for {@code other}; empty if it has none or has not been called. */
+    /**
+     * The resource's circuit breakers, without those of shadow rules and of rules for {@code other}. Empty if it has none
+     * or has not been called.
+     */
     public List<CircuitBreaker> breakers(String resource) {
-        return resources
-                .planOf(resource)
-                .map(plan -> plan.breakers(clock.now()))
-                .orElse(List.of());
+        return resources.guardsOf(resource).stream()
+                .flatMap(guard -> guard.breaker(clock.now()).stream())
+                .toList();
     }
 
     /** The use of each flow, hot-parameter, gateway and degrade rule on a resource that has been called. */
     public List<RuleUse> ruleUse(String resource) {
-        return resources.planOf(resource).stream()
-                .flatMap(plan -> plan.uses(clock.now()))
+        return resources.guardsOf(resource).stream()
+                .flatMap(guard -> guard.uses(clock.now()))
                 .toList();
     }
 
     /** How much of the {@linkplain SentinelBuilder#keyMemoryBytes key memory} is in use, by the engine's own estimate. */
     public long keyMemoryUsedBytes() {
-        return resources.keyMemoryUsedBytes();
+        return services.keyMemory().usedBytes();
     }
 
     public AdaptiveLimits adaptiveLimits() {
@@ -235,7 +240,7 @@ public final class Sentinel implements AutoCloseable {
     }
 
     public SentinelSettings settings() {
-        return settings;
+        return services.settings();
     }
 
     /** The time of day by the engine's clock, to the millisecond. */

@@ -1,8 +1,9 @@
 package io.sentinel;
 
+import io.sentinel.internal.Discovery;
 import io.sentinel.internal.JdkSystemMonitor;
 import io.sentinel.internal.Services;
-import io.sentinel.internal.Settings;
+import io.sentinel.spi.SentinelSettings;
 import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.ManualTimeSource;
 import io.sentinel.time.TimeSource;
@@ -163,17 +164,22 @@ public final class SentinelBuilder {
 
     /** An engine whose extensions are still to be discovered. */
     Sentinel assemble() {
-        Settings.LogFiles logs = logDirectory == null
-                ? null
-                : new Settings.LogFiles(
-                        logDirectory, pidInLogNames, logCharset, metricLog, metricFileBytes, metricFileCount);
-        Settings settings = new Settings(
-                appName, adaptive, coldFactor, maxResources, maxOriginsPerResource, maxCallers, keyMemoryBytes, logs);
-
+        SentinelSettings settings = new SentinelSettings(
+                appName,
+                adaptive,
+                coldFactor,
+                maxResources,
+                maxOriginsPerResource,
+                maxCallers,
+                keyMemoryBytes,
+                logDirectory,
+                pidInLogNames,
+                logCharset,
+                metricLog,
+                metricFileBytes,
+                metricFileCount);
         Services services = Services.create(settings, time, monitor);
-        SentinelSettings shown = new SentinelSettings(
-                coldFactor, logDirectory, pidInLogNames, logCharset, metricFileBytes, metricFileCount);
-        return new Sentinel(services, shown, new Discovery(extensionLoader, services.faults()));
+        return new Sentinel(services, new Discovery(extensionLoader, services.faults()));
     }
 
     private static long atLeast(long min, long value, String what) {

@@ -50,7 +50,7 @@ public final class SphO {
 
     /** Ends the thread's current entry, if it has one. */
     public static void exit() {
-        Ticket current = ThreadScope.get().currentEntry();
+        CallEntry current = ThreadScope.get().currentEntry();
         if (current != null) {
             current.exit();
         }
@@ -69,6 +69,6 @@ public final class SphO {
     private static boolean enter(EntryRequest request) {
         ThreadScope scope = ThreadScope.get();
         Sentinel engine = Engines.of(scope);
-        return engine.enter(engine.ticketFor(request, scope), request, scope) == null;
+        return engine.enter(engine.newEntry(request, scope), request, scope) == null;
     }
 }

@@ -14,7 +14,7 @@ final class ThreadScope {
     Context context;
 
     @Nullable
-    Ticket top;
+    CallEntry top;
 
     @Nullable
     Sentinel engine;
@@ -24,14 +24,14 @@ final class ThreadScope {
     }
 
     @Nullable
-    Ticket currentEntry() {
-        return Ticket.firstOpen(top);
+    CallEntry currentEntry() {
+        return CallEntry.firstOpen(top);
     }
 
     /** The entry that a new call is made within: the current one, or else the one that the context was taken from. */
     @Nullable
-    Ticket enclosing() {
-        Ticket current = currentEntry();
+    CallEntry enclosing() {
+        CallEntry current = currentEntry();
         return current != null || context == null ? current : context.owner;
     }
 
@@ -42,7 +42,7 @@ final class ThreadScope {
     @SuppressWarnings("ReferenceEquality") // Entries have no other equality.
     @Nullable
     Context snapshot() {
-        Ticket current = currentEntry();
+        CallEntry current = currentEntry();
         return current == null || (context != null && context.owner == current)
                 ? context
                 : new Context(contextOrDefault().caller, current);

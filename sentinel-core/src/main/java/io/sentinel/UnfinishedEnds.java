@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class UnfinishedEnds {
 
     /**
-     * A list of {@code {ticket, outcome, next}}, written under this object's lock. It is made of arrays, and an entry
+     * A list of {@code {entry, outcome, next}}, written under this object's lock. It is made of arrays, and an entry
      * adds itself to it in place, because it has no stack left for calling a method or a constructor.
      */
     volatile @Nullable Object @Nullable [] first;
@@ -31,7 +31,7 @@ final class UnfinishedEnds {
         while (each != null) {
             @Nullable Object[] next = (Object[]) each[2];
             try {
-                ((Ticket) Objects.requireNonNull(each[0])).finish((Outcome) Objects.requireNonNull(each[1]));
+                ((CallEntry) Objects.requireNonNull(each[0])).finish((Outcome) Objects.requireNonNull(each[1]));
             } catch (StackOverflowError stillNoRoom) {
                 synchronized (this) {
                     each[2] = first;

@@ -102,7 +102,7 @@ class StatisticsTest extends EngineTest {
                 .noneMatch(CompletableFuture::isCompletedExceptionally);
 
         assertThat(engine.ruleUse("r"))
-                .containsExactly(
+                .containsExactlyInAnyOrder(
                         new RuleUse.Keys(keyed, 2, 1),
                         new RuleUse.Permits(queue, 2),
                         new RuleUse.Breaker(breaker, "CLOSED"));

@@ -12,11 +12,11 @@ import java.util.Map;
 /** Passes each event to every listener, so that one that throws disturbs neither the others nor the call. */
 public final class Listeners implements SentinelListener {
 
-    private final Faults faults;
+    private final FaultLog faults;
     private final Map<Object, SentinelListener> byKey = new LinkedHashMap<>();
     private volatile SentinelListener[] all = {};
 
-    public Listeners(Faults faults) {
+    public Listeners(FaultLog faults) {
         this.faults = faults;
     }
 

@@ -1,22 +1,25 @@
 package io.sentinel.internal;
 
+import io.sentinel.internal.keys.KeyMemory;
+import io.sentinel.spi.SentinelSettings;
 import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.TimeSource;
 import java.util.function.Consumer;
 
 /** What the parts of one engine share. */
 public record Services(
-        Settings settings,
+        SentinelSettings settings,
         EngineClock clock,
         Timer waits,
         Callbacks callbacks,
-        Faults faults,
+        FaultLog faults,
         Listeners listeners,
-        SystemMonitor monitor)
+        SystemMonitor monitor,
+        KeyMemory keyMemory)
         implements AutoCloseable {
 
-    public static Services create(Settings settings, TimeSource time, SystemMonitor monitor) {
-        Faults faults = new Faults();
+    public static Services create(SentinelSettings settings, TimeSource time, SystemMonitor monitor) {
+        FaultLog faults = new FaultLog();
         return new Services(
                 settings,
                 new EngineClock(time),
@@ -24,7 +27,8 @@ public record Services(
                 new Callbacks(time),
                 faults,
                 new Listeners(faults),
-                monitor);
+                monitor,
+                new KeyMemory(settings.keyMemoryBytes()));
     }
 
     /** Like {@link Timer#after}, for an action that may block or may run an application's code. */

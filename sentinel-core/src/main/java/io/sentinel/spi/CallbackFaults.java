@@ -20,8 +20,8 @@ public final class CallbackFaults {
 
     /** {@code consequence} says what is done without the callback's answer. */
     public CallbackFaults(Class<?> callback, String consequence) {
-        this.message =
-                "The " + callback.getSimpleName() + " failed. " + consequence + ", and this fault is not logged again.";
+        String name = callback.isInterface() ? callback.getSimpleName() : callback.getName();
+        this.message = "The " + name + " failed. " + consequence + ", and this fault is not logged again.";
     }
 
     /** Never throws, whatever the fault's own methods do. */

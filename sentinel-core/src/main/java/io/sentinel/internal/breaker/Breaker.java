@@ -20,32 +20,32 @@ import org.jspecify.annotations.Nullable;
  * admits a call also hears how it ends. So only probes decide a trial, a call from before an opening counts for
  * nothing after it, and listeners hear each change once.
  */
-public final class Breaker extends KeyState implements CircuitBreaker {
+final class Breaker extends KeyState implements CircuitBreaker {
     private static final int BYTES = 128 + OutcomeWindow.BYTES;
 
     private final SentinelListener listener;
     private volatile BreakerState state;
 
-    /** Immutable. A call that still sees those from before a reload is as one that came a moment sooner. */
-    private Thresholds thresholds;
+    /** Immutable. A call that still sees the one from before a reload is as one that came a moment sooner. */
+    private BreakerSpec spec;
 
     /** A breaker that was evicted while it was open has a debt, and stays open until that has run out. */
-    public Breaker(Thresholds thresholds, Debt debt, SentinelListener listener) {
-        this.thresholds = thresholds;
+    Breaker(BreakerSpec spec, Debt debt, SentinelListener listener) {
+        this.spec = spec;
         this.listener = listener;
         this.state = debt.isEmpty() ? new ClosedState(this) : OpenState.until(debt.lastReturn(), this);
     }
 
     /** Takes over a rule with the same grade and window, and keeps its state. */
     @SuppressWarnings("ReferenceEquality") // A guard passes the same instance until its rule changes.
-    public void follow(Thresholds latest) {
-        if (thresholds != latest) {
-            thresholds = latest;
-            state.thresholdsChanged();
+    void follow(BreakerSpec latest) {
+        if (spec != latest) {
+            spec = latest;
+            state.specChanged();
         }
     }
 
-    public Permit reserve(Call call) {
+    Permit reserve(Call call) {
         Permit permit = state.reserve(call);
         while (permit == null) {
             permit = state.reserve(call);
@@ -53,8 +53,8 @@ public final class Breaker extends KeyState implements CircuitBreaker {
         return permit;
     }
 
-    Thresholds thresholds() {
-        return thresholds;
+    BreakerSpec spec() {
+        return spec;
     }
 
     @SuppressWarnings("ReferenceEquality") // Each stay is one instance.
@@ -75,12 +75,12 @@ public final class Breaker extends KeyState implements CircuitBreaker {
     }
 
     Permit refuse(Call call, long retryAfterNanos) {
-        return new Permit.Refused(new DegradeException(call.resource(), thresholds.rule, retryAfterNanos));
+        return new Permit.Refused(new DegradeException(call.resource(), spec.rule(), retryAfterNanos));
     }
 
     @Override
     public DegradeRule getRule() {
-        return RuleType.DEGRADE.copy(thresholds.rule);
+        return RuleType.DEGRADE.copy(spec.rule());
     }
 
     @Override

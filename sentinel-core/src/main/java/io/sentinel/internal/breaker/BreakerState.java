@@ -21,5 +21,5 @@ abstract class BreakerState {
 
     abstract Usage usage(long now);
 
-    void thresholdsChanged() {}
+    void specChanged() {}
 }

@@ -24,8 +24,8 @@ final class ClosedState extends BreakerState implements Permit {
 
     ClosedState(Breaker breaker) {
         super(breaker);
-        this.window = new OutcomeWindow(breaker.thresholds().windowNanos);
-        this.running = breaker.thresholds().judgesTime() ? new RunningCalls<>() : null;
+        this.window = new OutcomeWindow(breaker.spec().windowNanos());
+        this.running = breaker.spec().judgesTime() ? new RunningCalls<>() : null;
     }
 
     @Override
@@ -61,7 +61,7 @@ final class ClosedState extends BreakerState implements Permit {
 
     /** A call is slow from the moment it passes the threshold, whether it ends later, is cancelled or hangs for good. */
     private void countSlowCalls(RunningCalls<TimedCall> calls, long now) {
-        long slowNanos = breaker.thresholds().slowNanos;
+        long slowNanos = breaker.spec().slowNanos();
         for (TimedCall slow = calls.pollSlow(slowNanos, now); slow != null; slow = calls.pollSlow(slowNanos, now)) {
             count(true, slow.call, slow.since + slowNanos);
         }
@@ -71,18 +71,17 @@ final class ClosedState extends BreakerState implements Permit {
         if (!bad && window.addIfUneventful(now)) {
             return;
         }
-        Thresholds thresholds = breaker.thresholds();
-        OutcomeWindow.Counts counts = window.add(bad, now, thresholds.rule.getMinRequestAmount());
+        BreakerSpec spec = breaker.spec();
+        OutcomeWindow.Counts counts = window.add(bad, now, spec.minimumCalls());
         if (counts.meetsMinimum()) {
-            thresholds
-                    .exceededBy(counts.bad(), counts.calls())
+            spec.exceededBy(counts.bad(), counts.calls())
                     .ifPresent(measure -> breaker.move(this, OpenState.since(now, breaker, 1), call, measure));
         }
     }
 
     @Override
-    void thresholdsChanged() {
-        long lengthNanos = breaker.thresholds().windowNanos;
+    void specChanged() {
+        long lengthNanos = breaker.spec().windowNanos();
         if (window.hasLength(lengthNanos)) {
             window.reconsider();
         } else {
@@ -112,7 +111,7 @@ final class ClosedState extends BreakerState implements Permit {
         @Override
         public void complete(Call ended, Outcome outcome, long endNanos) {
             countSlowCalls(calls, endNanos);
-            boolean slow = endNanos - ended.nanos() >= breaker.thresholds().slowNanos;
+            boolean slow = endNanos - ended.nanos() >= breaker.spec().slowNanos();
             if (calls.remove(this) && (slow || outcome != Outcome.IGNORED)) {
                 count(slow, ended, endNanos);
             }

@@ -70,12 +70,12 @@ final class HalfOpenState extends BreakerState {
 
     private synchronized @Nullable Probe admit(Call call) {
         long now = call.nanos();
-        Thresholds thresholds = breaker.thresholds();
-        if (round.running > 0 && now - lastAdmitted >= thresholds.patienceNanos()) {
+        BreakerSpec spec = breaker.spec();
+        if (round.running > 0 && now - lastAdmitted >= spec.patienceNanos()) {
             round = new Round(round.width);
         }
         // One at least, in case a reload has asked for fewer results than there are already.
-        int wanted = Math.max(1, thresholds.rule.getProbes() - good - bad);
+        int wanted = Math.max(1, spec.probes() - good - bad);
         if (round.width == 1 ? round.running >= wanted : round.admitted >= Math.max(round.width, wanted)) {
             round.firstRefusal = Math.min(round.firstRefusal, now);
             return null;
@@ -84,14 +84,14 @@ final class HalfOpenState extends BreakerState {
         round.admitted++;
         round.running++;
         lastAdmitted = now;
-        if (thresholds.judgesTime()) {
+        if (spec.judgesTime()) {
             running.add(probe, now);
         }
         return probe;
     }
 
     private void countSlowProbes(long now) {
-        long slowNanos = breaker.thresholds().slowNanos;
+        long slowNanos = breaker.spec().slowNanos();
         for (Probe slow = running.pollSlow(slowNanos, now); slow != null; slow = running.pollSlow(slowNanos, now)) {
             settle(slow, Result.BAD, slow.since + slowNanos);
         }
@@ -113,11 +113,11 @@ final class HalfOpenState extends BreakerState {
             case CANCELLED -> of.firstCancellation = Math.min(of.firstCancellation, now);
             case NEVER_RAN -> of.admitted--;
         }
-        Thresholds thresholds = breaker.thresholds();
-        if (thresholds.failsTrial(bad)) {
+        BreakerSpec spec = breaker.spec();
+        if (spec.failsTrial(bad)) {
             return OpenState.since(now, breaker, round.width);
         }
-        if (good + bad >= thresholds.rule.getProbes()) {
+        if (good + bad >= spec.probes()) {
             return new ClosedState(breaker);
         }
         if (!of.equals(round) || of.running > 0) {
@@ -134,12 +134,11 @@ final class HalfOpenState extends BreakerState {
     /** A late cancellation widens the trial too, but slowly, as the resource may simply hang. */
     private boolean suggestsFanOut(Round ended, long now) {
         return ended.firstCancellation - ended.firstRefusal <= SIBLING_NANOS
-                || now - widenedAt >= breaker.thresholds().patienceNanos();
+                || now - widenedAt >= breaker.spec().patienceNanos();
     }
 
     private boolean widen(long now) {
-        int present =
-                Math.max(fanOut, Math.min(breaker.thresholds().rule.getProbes(), FAN_OUTS[FAN_OUTS.length - 1] - 1));
+        int present = Math.max(fanOut, Math.min(breaker.spec().probes(), FAN_OUTS[FAN_OUTS.length - 1] - 1));
         for (int wider : FAN_OUTS) {
             if (wider > present) {
                 round = new Round(wider);
@@ -153,7 +152,7 @@ final class HalfOpenState extends BreakerState {
 
     @Override
     synchronized Usage usage(long now) {
-        long quietNanos = now - lastAdmitted - breaker.thresholds().patienceNanos();
+        long quietNanos = now - lastAdmitted - breaker.spec().patienceNanos();
         if (round.running > 0 && quietNanos < 0) {
             return Usage.IN_USE;
         }
@@ -193,21 +192,20 @@ final class HalfOpenState extends BreakerState {
 
         @Override
         public void cancel(Call cancelled) {
-            if (!breaker.thresholds().judgesTime() || running.remove(this)) {
+            if (!breaker.spec().judgesTime() || running.remove(this)) {
                 settle(this, Result.NEVER_RAN, cancelled.nanos());
             }
         }
 
         @Override
         public void complete(Call ended, Outcome outcome, long endNanos) {
-            Thresholds thresholds = breaker.thresholds();
+            BreakerSpec spec = breaker.spec();
             countSlowProbes(endNanos);
-            if (thresholds.judgesTime() && !running.remove(this)) {
+            if (spec.judgesTime() && !running.remove(this)) {
                 return;
             }
-            boolean isBad = thresholds.judgesTime()
-                    ? endNanos - ended.nanos() >= thresholds.slowNanos
-                    : outcome == Outcome.FAILURE;
+            boolean isBad =
+                    spec.judgesTime() ? endNanos - ended.nanos() >= spec.slowNanos() : outcome == Outcome.FAILURE;
             settle(this, isBad ? Result.BAD : outcome == Outcome.IGNORED ? Result.CANCELLED : Result.GOOD, endNanos);
         }
     }

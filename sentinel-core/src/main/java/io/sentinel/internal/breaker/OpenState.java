@@ -32,7 +32,7 @@ final class OpenState extends BreakerState {
     }
 
     static OpenState until(long deadline, Breaker breaker) {
-        return new OpenState(breaker, deadline - breaker.thresholds().openNanos, 1, true);
+        return new OpenState(breaker, deadline - breaker.spec().openNanos(), 1, true);
     }
 
     @Override
@@ -52,7 +52,7 @@ final class OpenState extends BreakerState {
     }
 
     private long deadline() {
-        return since + breaker.thresholds().openNanos;
+        return since + breaker.spec().openNanos();
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.sentinel.internal.keys;
 
-import io.sentinel.internal.Faults;
+import io.sentinel.internal.FaultLog;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +82,7 @@ public final class KeyMemory {
 
     void warnOnce() {
         if (!warned.get() && warned.compareAndSet(false, true)) {
-            Faults.LOG.log(
+            FaultLog.LOG.log(
                     Level.WARNING,
                     "There are more keys, origins or names in use than the key memory of " + budgetBytes / 1024
                             + " KB can count exactly. Their limits still hold, but a few calls may be refused early."

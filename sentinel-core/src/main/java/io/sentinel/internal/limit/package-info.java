@@ -1,4 +1,4 @@
-/** The limiting algorithms. They know nothing of rules, take the time as an argument, and never wait. */
+/** Flow, hot-parameter and gateway rules. All three compile to one {@link io.sentinel.internal.limit.LimitSpec}. */
 @NullMarked
 package io.sentinel.internal.limit;
 

@@ -2,10 +2,10 @@ package io.sentinel.internal.log;
 
 import io.sentinel.block.BlockException;
 import io.sentinel.internal.EngineClock;
-import io.sentinel.internal.Settings;
 import io.sentinel.metric.Statistics;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.SentinelListener;
+import io.sentinel.spi.SentinelSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -29,12 +29,14 @@ final class BlockLog implements SentinelListener {
     private static final int LONGEST_DETAIL = 256;
     private static final int LONGEST_RESOURCE = 1024;
 
-    private final Settings.LogFiles settings;
+    private final Path directory;
+    private final SentinelSettings settings;
     private final long maxFileBytes;
     private final ZoneId zone;
     private final Map<Cause, Long> counts = new ConcurrentHashMap<>();
 
-    BlockLog(Settings.LogFiles settings, long maxFileBytes, ZoneId zone) {
+    BlockLog(Path directory, SentinelSettings settings, long maxFileBytes, ZoneId zone) {
+        this.directory = directory;
         this.settings = settings;
         this.maxFileBytes = maxFileBytes;
         this.zone = zone;
@@ -78,15 +80,15 @@ final class BlockLog implements SentinelListener {
             return;
         }
         try {
-            if (!Files.isDirectory(settings.directory())) {
-                Files.createDirectories(settings.directory());
+            if (!Files.isDirectory(directory)) {
+                Files.createDirectories(directory);
             }
             if (LogText.sizeOf(file(0)) >= maxFileBytes) {
                 rotate();
             }
-            LogText.append(file(0), lines.toString().getBytes(settings.charset()));
+            LogText.append(file(0), lines.toString().getBytes(settings.logCharset()));
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot write the block log in " + settings.directory(), e);
+            throw new UncheckedIOException("Cannot write the block log in " + directory, e);
         }
     }
 
@@ -99,8 +101,8 @@ final class BlockLog implements SentinelListener {
     }
 
     private Path file(int backup) {
-        return settings.directory()
-                .resolve("sentinel-block.log" + LogText.pidSuffix(settings) + (backup == 0 ? "" : "." + backup));
+        return directory.resolve(
+                "sentinel-block.log" + LogText.pidSuffix(settings) + (backup == 0 ? "" : "." + backup));
     }
 
     private record Cause(

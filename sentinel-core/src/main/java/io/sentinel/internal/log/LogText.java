@@ -1,6 +1,6 @@
 package io.sentinel.internal.log;
 
-import io.sentinel.internal.Settings;
+import io.sentinel.spi.SentinelSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +23,8 @@ final class LogText {
         return SEPARATORS.matcher(text).replaceAll("_");
     }
 
-    static String pidSuffix(Settings.LogFiles logs) {
-        return logs.pidInNames() ? ".pid" + ProcessHandle.current().pid() : "";
+    static String pidSuffix(SentinelSettings settings) {
+        return settings.pidInLogNames() ? ".pid" + ProcessHandle.current().pid() : "";
     }
 
     /** Opens the file for each write, so that one that was deleted or moved away is simply made again. */

@@ -1,9 +1,9 @@
 package io.sentinel.internal.log;
 
-import io.sentinel.internal.Settings;
 import io.sentinel.metric.Counts;
 import io.sentinel.metric.MetricLine;
 import io.sentinel.spi.MetricSink;
+import io.sentinel.spi.SentinelSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -29,17 +29,19 @@ final class MetricLog implements MetricSink {
 
     private static final String INDEX_SUFFIX = ".idx";
 
-    private final Settings.LogFiles settings;
+    private final Path directory;
+    private final SentinelSettings settings;
     private final ZoneId zone;
     private final String baseName;
     private final Pattern names;
     private @Nullable LogFile current;
 
-    MetricLog(String appName, Settings.LogFiles settings, ZoneId zone) {
+    MetricLog(Path directory, SentinelSettings settings, ZoneId zone) {
+        this.directory = directory;
         this.settings = settings;
         this.zone = zone;
-        this.baseName =
-                appName.replaceAll("[./\\\\:*?\"<>|\\p{Cc}]", "-") + "-metrics.log" + LogText.pidSuffix(settings);
+        this.baseName = settings.appName().replaceAll("[./\\\\:*?\"<>|\\p{Cc}]", "-") + "-metrics.log"
+                + LogText.pidSuffix(settings);
         this.names = Pattern.compile(Pattern.quote(baseName) + "\\.(\\d{4}-\\d\\d-\\d\\d)(?:\\.(\\d{1,9}))?");
     }
 
@@ -51,7 +53,7 @@ final class MetricLog implements MetricSink {
         try {
             Path file = fileFor(LocalDate.ofInstant(start, zone).toString());
             long offset = LogText.sizeOf(file);
-            LogText.append(file, text.getBytes(settings.charset()));
+            LogText.append(file, text.getBytes(settings.logCharset()));
             LogText.append(
                     indexOf(file),
                     ByteBuffer.allocate(2 * Long.BYTES)
@@ -59,7 +61,7 @@ final class MetricLog implements MetricSink {
                             .putLong(offset)
                             .array());
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot write the metric log in " + settings.directory(), e);
+            throw new UncheckedIOException("Cannot write the metric log in " + directory, e);
         }
     }
 
@@ -92,11 +94,11 @@ final class MetricLog implements MetricSink {
 
     /** Picks the day's next number, and deletes the oldest files so that the count holds with the new one. */
     private LogFile begin(String date) throws IOException {
-        if (!Files.isDirectory(settings.directory())) {
-            Files.createDirectories(settings.directory());
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory);
         }
         List<LogFile> existing;
-        try (Stream<Path> files = Files.list(settings.directory())) {
+        try (Stream<Path> files = Files.list(directory)) {
             existing = files.map(file -> names.matcher(file.getFileName().toString()))
                     .filter(Matcher::matches)
                     .map(name ->
@@ -120,8 +122,7 @@ final class MetricLog implements MetricSink {
     }
 
     private Path pathOf(LogFile file) {
-        return settings.directory()
-                .resolve(baseName + "." + file.date() + (file.number() == 0 ? "" : "." + file.number()));
+        return directory.resolve(baseName + "." + file.date() + (file.number() == 0 ? "" : "." + file.number()));
     }
 
     private static Path indexOf(Path file) {

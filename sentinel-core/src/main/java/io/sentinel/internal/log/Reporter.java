@@ -2,9 +2,10 @@ package io.sentinel.internal.log;
 
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.Services;
-import io.sentinel.internal.Settings;
 import io.sentinel.internal.stat.StatisticsReader;
 import io.sentinel.spi.MetricSink;
+import io.sentinel.spi.SentinelSettings;
+import java.nio.file.Path;
 import java.time.ZoneId;
 
 /**
@@ -21,14 +22,15 @@ public final class Reporter {
     public Reporter(Services services, StatisticsReader statistics) {
         this.services = services;
         this.statistics = statistics;
-        Settings.LogFiles logs = services.settings().logs();
-        if (logs == null) {
+        SentinelSettings settings = services.settings();
+        Path directory = settings.logDirectory();
+        if (directory == null) {
             return;
         }
-        if (logs.metrics()) {
-            add(new MetricLog(services.settings().appName(), logs, ZoneId.systemDefault()));
+        if (settings.metricLog()) {
+            add(new MetricLog(directory, settings, ZoneId.systemDefault()));
         }
-        BlockLog blocks = new BlockLog(logs, BlockLog.MAX_FILE_BYTES, ZoneId.systemDefault());
+        BlockLog blocks = new BlockLog(directory, settings, BlockLog.MAX_FILE_BYTES, ZoneId.systemDefault());
         services.listeners().put(blocks, blocks);
         repeat(
                 blocks,

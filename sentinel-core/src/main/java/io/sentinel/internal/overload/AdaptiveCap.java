@@ -1,9 +1,9 @@
 package io.sentinel.internal.overload;
 
+import io.sentinel.internal.algorithm.ConcurrencyCap;
+import io.sentinel.internal.algorithm.Limiter;
 import io.sentinel.internal.keys.KeyState;
 import io.sentinel.internal.keys.Usage;
-import io.sentinel.internal.limit.ConcurrencyCap;
-import io.sentinel.internal.limit.Limiter;
 import io.sentinel.metric.AdaptiveStatus;
 
 /** The state of an adaptive concurrency rule: the exact cap of its {@code count}, and the limit found below that. */

@@ -1,6 +1,6 @@
 package io.sentinel.internal.overload;
 
-import io.sentinel.internal.stat.Capacity;
+import io.sentinel.internal.stat.StatisticsBounds;
 import io.sentinel.metric.Statistics;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -21,7 +21,7 @@ final class Endpoints {
 
     /** Each resource asks about once a round, so the lock is not on every call's way. */
     synchronized Endpoint of(String resource, long now) {
-        String name = resource.length() > Capacity.LONGEST_RESOURCE ? Statistics.OVERFLOW : resource;
+        String name = resource.length() > StatisticsBounds.LONGEST_RESOURCE ? Statistics.OVERFLOW : resource;
         Endpoint endpoint = byResource.get(name);
         if (endpoint == null) {
             Iterator<Endpoint> oldest = byResource.values().iterator();

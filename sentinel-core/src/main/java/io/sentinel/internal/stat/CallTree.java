@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Arranges the cells of one entrance as a tree, each resource under the one that first called it. */
+/** Arranges the statistics of one entrance as a tree, each resource under the one that first called it. */
 final class CallTree {
 
     /** Deeper resources start again at the top, so that the tree can be walked by recursion. */
@@ -23,12 +23,12 @@ final class CallTree {
     private final Map<String, Set<String>> called = new HashMap<>();
     private final Map<String, String> calledFrom = new HashMap<>();
 
-    static CallNode of(Stream<Cell> cells, long now) {
+    static CallNode of(Stream<CallerStats> callers, long now) {
         Map<String, Map<String, CallTree>> byContextAndEntrance = new TreeMap<>();
-        cells.forEach(cell -> byContextAndEntrance
-                .computeIfAbsent(cell.caller().context(), unused -> new TreeMap<>())
-                .computeIfAbsent(cell.caller().entrance(), unused -> new CallTree())
-                .add(cell, now));
+        callers.forEach(stats -> byContextAndEntrance
+                .computeIfAbsent(stats.caller().context(), unused -> new TreeMap<>())
+                .computeIfAbsent(stats.caller().entrance(), unused -> new CallTree())
+                .add(stats, now));
         List<CallNode> contexts = new ArrayList<>();
         byContextAndEntrance.forEach((context, entrances) -> contexts.add(sumOf(
                 context,
@@ -43,11 +43,11 @@ final class CallTree {
                 name, children.stream().map(CallNode::traffic).reduce(Traffic.NONE, Traffic::plus), children);
     }
 
-    private void add(Cell cell, long now) {
-        unplaced.merge(cell.resource(), cell.traffic(now), Traffic::plus);
-        String parent = cell.calledFrom();
-        if (parent != null && calledFrom.putIfAbsent(cell.resource(), parent) == null) {
-            called.computeIfAbsent(parent, unused -> new TreeSet<>()).add(cell.resource());
+    private void add(CallerStats stats, long now) {
+        unplaced.merge(stats.resource(), stats.traffic(now), Traffic::plus);
+        String parent = stats.calledFrom();
+        if (parent != null && calledFrom.putIfAbsent(stats.resource(), parent) == null) {
+            called.computeIfAbsent(parent, unused -> new TreeSet<>()).add(stats.resource());
         }
     }
 

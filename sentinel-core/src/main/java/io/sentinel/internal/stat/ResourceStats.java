@@ -1,5 +1,6 @@
 package io.sentinel.internal.stat;
 
+import io.sentinel.metric.Counts;
 import io.sentinel.metric.Statistics;
 import io.sentinel.metric.Totals;
 import io.sentinel.spi.Caller;
@@ -7,10 +8,11 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The cells of one resource. Callers beyond its capacity, or the engine's, share an overflow cell. */
+/** The statistics of one resource, by caller. Callers past its bounds, or the engine's, are counted together. */
 public final class ResourceStats {
 
     private static final int LONGEST_ORIGIN = 256;
@@ -18,28 +20,29 @@ public final class ResourceStats {
     private static final Caller ANYONE = new Caller(Statistics.OVERFLOW, Statistics.OVERFLOW, Statistics.OVERFLOW);
 
     private final String name;
-    private final Capacity capacity;
-    private final Map<Key, Cell> cells = new ConcurrentHashMap<>(2);
+    private final StatisticsBounds bounds;
+    private final Map<Key, CallerStats> callers = new ConcurrentHashMap<>(2);
 
     /** Most resources have one caller, which is found here without hashing. */
-    private volatile @Nullable Cell first;
+    private volatile @Nullable CallerStats first;
 
+    private final LongAdder wouldRefuse = new LongAdder();
     private Totals forgotten = Totals.ZERO;
     private boolean retired;
     private volatile int resourceType;
     private final AtomicInteger origins = new AtomicInteger();
 
-    public ResourceStats(String name, Capacity capacity) {
+    public ResourceStats(String name, StatisticsBounds bounds) {
         this.name = name;
-        this.capacity = capacity;
+        this.bounds = bounds;
     }
 
-    /** The cell of a known caller; otherwise null, and {@link #addCell} is next. */
-    public @Nullable Cell cell(Caller caller, boolean inbound) {
-        Cell cell = first;
-        return cell != null && cell.inbound() == inbound && same(cell.caller(), caller)
-                ? cell
-                : cells.get(new Key(caller, inbound));
+    /** The statistics of a known caller; otherwise null, and {@link #add} is next. */
+    public @Nullable CallerStats of(Caller caller, boolean inbound) {
+        CallerStats stats = first;
+        return stats != null && stats.inbound() == inbound && same(stats.caller(), caller)
+                ? stats
+                : callers.get(new Key(caller, inbound));
     }
 
     @SuppressWarnings("ReferenceEquality") // A shortcut for the default caller.
@@ -48,69 +51,69 @@ public final class ResourceStats {
     }
 
     /** Null if the resource has been dropped, and must be looked up again. */
-    public @Nullable Cell addCell(Caller caller, boolean inbound, int type, @Nullable String calledFrom, long now) {
+    public @Nullable CallerStats add(Caller caller, boolean inbound, int type, @Nullable String calledFrom, long now) {
         if (type != 0 && type != resourceType) {
             resourceType = type;
         }
         Caller counted = caller;
         if (hasOrigin(caller)
                 && (caller.origin().length() > LONGEST_ORIGIN
-                        || origins.get() >= capacity.originsPerResource()
+                        || origins.get() >= bounds.originsPerResource()
                         || !hasRoom())) {
-            capacity.reached("origins");
+            bounds.reached("origins");
             counted = new Caller(caller.context(), caller.entrance(), Statistics.OVERFLOW);
         }
-        Cell cell = cells.get(new Key(counted, inbound));
-        if (cell == null
+        CallerStats stats = callers.get(new Key(counted, inbound));
+        if (stats == null
                 && (Math.max(caller.entrance().length(), caller.context().length()) > LONGEST_ENTRANCE || !hasRoom())) {
-            capacity.reached("entrances");
+            bounds.reached("entrances");
             counted = ANYONE;
-            cell = cells.get(new Key(counted, inbound));
+            stats = callers.get(new Key(counted, inbound));
         }
-        return cell != null ? cell : create(new Key(counted, inbound), calledFrom, now);
+        return stats != null ? stats : create(new Key(counted, inbound), calledFrom, now);
     }
 
-    /** A resource's first cell is free, so that a flood of origins elsewhere cannot hide it. */
+    /** A resource's first caller is free, so that a flood of origins elsewhere cannot hide it. */
     private boolean hasRoom() {
-        return cells.isEmpty() || capacity.hasRoomForCaller();
+        return callers.isEmpty() || bounds.hasRoomForCaller();
     }
 
-    private synchronized @Nullable Cell create(Key key, @Nullable String calledFrom, long now) {
-        Cell cell = cells.get(key);
-        if (cell == null && !retired) {
-            cell = new Cell(name, key.caller(), key.inbound(), calledFrom, now);
-            account(cell, 1);
-            cells.put(key, cell);
+    private synchronized @Nullable CallerStats create(Key key, @Nullable String calledFrom, long now) {
+        CallerStats stats = callers.get(key);
+        if (stats == null && !retired) {
+            stats = new CallerStats(name, key.caller(), key.inbound(), calledFrom, now);
+            account(stats, 1);
+            callers.put(key, stats);
             if (first == null) {
-                first = cell;
+                first = stats;
             }
         }
-        return cell;
+        return stats;
     }
 
-    /** Drops the cells that have been quiet for a minute.  */
+    /** Drops the callers that have been quiet for a minute. */
     public synchronized void forgetIdle(long now) {
-        for (Iterator<Cell> each = cells.values().iterator(); each.hasNext(); ) {
-            Cell cell = each.next();
-            Totals last = cell.retire(now);
+        for (Iterator<CallerStats> each = callers.values().iterator(); each.hasNext(); ) {
+            CallerStats stats = each.next();
+            Totals last = stats.retire(now);
             if (last != null) {
                 each.remove();
                 forgotten = forgotten.plus(last);
-                account(cell, -1);
-                if (cell.equals(first)) {
+                account(stats, -1);
+                if (stats.equals(first)) {
                     first = null;
                 }
             }
         }
     }
 
-    /** Called while the cell is not in the map. */
-    private void account(Cell cell, int change) {
-        if (hasOrigin(cell.caller())) {
+    /** Called while the caller is not in the map. */
+    private void account(CallerStats stats, int change) {
+        if (hasOrigin(stats.caller())) {
             origins.addAndGet(change);
         }
-        if (!cells.isEmpty()) {
-            capacity.addCallers(change);
+        if (!callers.isEmpty()) {
+            bounds.addCallers(change);
         }
     }
 
@@ -119,18 +122,24 @@ public final class ResourceStats {
     }
 
     synchronized Totals totals(long now) {
-        return cells().map(cell -> cell.totals(now)).reduce(forgotten, Totals::plus);
+        Totals shadow = new Totals(Counts.ZERO, Map.of(), wouldRefuse.sum(), 0);
+        return callers().map(stats -> stats.totals(now)).reduce(forgotten.plus(shadow), Totals::plus);
     }
 
-    /** Takes no further cell if it has none now, and says whether that is so. */
+    /** Counts a call that a shadow rule would have refused. */
+    public void wouldRefuse(int count) {
+        wouldRefuse.add(count);
+    }
+
+    /** Takes no further caller if it has none now, and says whether that is so. */
     public synchronized boolean retireIfEmpty() {
-        retired = cells.isEmpty();
+        retired = callers.isEmpty();
         return retired;
     }
 
-    /** A resource that a rule names outlives its cells, and keeps their totals. */
+    /** A resource that a rule names outlives its callers, and keeps their totals. */
     synchronized boolean wasCalled() {
-        return !cells.isEmpty() || !forgotten.equals(Totals.ZERO);
+        return !callers.isEmpty() || !forgotten.equals(Totals.ZERO);
     }
 
     String name() {
@@ -141,8 +150,8 @@ public final class ResourceStats {
         return resourceType;
     }
 
-    Stream<Cell> cells() {
-        return cells.values().stream();
+    Stream<CallerStats> callers() {
+        return callers.values().stream();
     }
 
     private record Key(Caller caller, boolean inbound) {}

@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Sums cells into the readings that users ask for. */
+/** Sums the callers' statistics into the readings that users ask for. */
 public final class StatisticsReader implements Statistics {
 
     private final EngineClock clock;
@@ -38,22 +38,22 @@ public final class StatisticsReader implements Statistics {
 
     @Override
     public Map<String, Traffic> resources() {
-        return group(allCells(), Cell::resource);
+        return group(allCallers(), CallerStats::resource);
     }
 
     @Override
     public Traffic resource(String name) {
-        return sum(cellsOf(name));
+        return sum(callersOf(name));
     }
 
     @Override
     public Map<String, Traffic> origins(String resource) {
-        return group(cellsOf(resource), cell -> cell.caller().origin());
+        return group(callersOf(resource), stats -> stats.caller().origin());
     }
 
     @Override
     public Map<String, Traffic> entrances(String resource) {
-        return group(cellsOf(resource), cell -> cell.caller().entrance());
+        return group(callersOf(resource), stats -> stats.caller().entrance());
     }
 
     @Override
@@ -61,8 +61,8 @@ public final class StatisticsReader implements Statistics {
         long now = clock.now();
         long skew = clock.wallSkewSeconds();
         Map<Instant, Counts> seconds = new TreeMap<>();
-        cellsOf(resource)
-                .forEach(cell -> cell.read(
+        callersOf(resource)
+                .forEach(stats -> stats.read(
                         now / EngineClock.SECOND - History.SECONDS,
                         now,
                         (second, counts) -> seconds.merge(Instant.ofEpochSecond(second + skew), counts, Counts::plus)));
@@ -84,12 +84,12 @@ public final class StatisticsReader implements Statistics {
 
     @Override
     public Traffic inbound() {
-        return sum(allCells().filter(Cell::inbound));
+        return sum(allCallers().filter(CallerStats::inbound));
     }
 
     @Override
     public CallNode callTree() {
-        return CallTree.of(allCells(), clock.now());
+        return CallTree.of(allCallers(), clock.now());
     }
 
     /** The lines of each active second from {@code fromSecond} until before {@code now}'s, oldest first. */
@@ -99,10 +99,10 @@ public final class StatisticsReader implements Statistics {
         Seconds inbound = new Seconds();
         all.get().sorted(Comparator.comparing(ResourceStats::name)).forEach(resource -> {
             Seconds totals = new Seconds();
-            resource.cells().forEach(cell -> {
-                totals.add(cell, fromSecond, now);
-                if (cell.inbound()) {
-                    inbound.add(cell, fromSecond, now);
+            resource.callers().forEach(stats -> {
+                totals.add(stats, fromSecond, now);
+                if (stats.inbound()) {
+                    inbound.add(stats, fromSecond, now);
                 }
             });
             totals.writeTo(lines, resource.name(), resource.resourceType(), skew);
@@ -111,23 +111,23 @@ public final class StatisticsReader implements Statistics {
         return lines.values().stream().map(List::copyOf).toList();
     }
 
-    private Stream<Cell> allCells() {
-        return all.get().flatMap(ResourceStats::cells);
+    private Stream<CallerStats> allCallers() {
+        return all.get().flatMap(ResourceStats::callers);
     }
 
-    private Stream<Cell> cellsOf(String resource) {
-        return byName.apply(resource).stream().flatMap(ResourceStats::cells);
+    private Stream<CallerStats> callersOf(String resource) {
+        return byName.apply(resource).stream().flatMap(ResourceStats::callers);
     }
 
-    private Traffic sum(Stream<Cell> cells) {
+    private Traffic sum(Stream<CallerStats> callers) {
         long now = clock.now();
-        return cells.map(cell -> cell.traffic(now)).reduce(Traffic.NONE, Traffic::plus);
+        return callers.map(stats -> stats.traffic(now)).reduce(Traffic.NONE, Traffic::plus);
     }
 
-    private Map<String, Traffic> group(Stream<Cell> cells, Function<Cell, String> key) {
+    private Map<String, Traffic> group(Stream<CallerStats> callers, Function<CallerStats, String> key) {
         long now = clock.now();
         Map<String, Traffic> groups =
-                cells.collect(Collectors.toMap(key, cell -> cell.traffic(now), Traffic::plus, TreeMap::new));
+                callers.collect(Collectors.toMap(key, stats -> stats.traffic(now), Traffic::plus, TreeMap::new));
         return Collections.unmodifiableMap(groups);
     }
 
@@ -136,8 +136,8 @@ public final class StatisticsReader implements Statistics {
         private final Map<Long, Counts> seconds = new HashMap<>();
         private long inFlight;
 
-        void add(Cell cell, long fromSecond, long now) {
-            inFlight += cell.read(fromSecond, now, (second, counts) -> {
+        void add(CallerStats stats, long fromSecond, long now) {
+            inFlight += stats.read(fromSecond, now, (second, counts) -> {
                 // A call may have closed a later second since the time was read; that one is for the next reading.
                 if (second < now / EngineClock.SECOND) {
                     seconds.merge(second, counts, Counts::plus);

@@ -3,10 +3,8 @@ package io.sentinel.internal.log;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sentinel.EngineTest;
-import io.sentinel.internal.Settings;
 import io.sentinel.rule.FlowRule;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -17,8 +15,7 @@ class BlockLogTest extends EngineTest {
 
     @Test
     void itKeepsThreeBackups(@TempDir Path logs) throws IOException {
-        BlockLog log =
-                new BlockLog(new Settings.LogFiles(logs, false, StandardCharsets.UTF_8, true, 1, 1), 1, ZoneOffset.UTC);
+        BlockLog log = new BlockLog(logs, engine.settings(), 1, ZoneOffset.UTC);
         engine.extensions().addListener(log);
         load(FlowRule.rate("r", 0));
         for (int refusals = 1; refusals <= 6; refusals++) {

@@ -1,7 +1,6 @@
 package io.sentinel.spring.observe;
 
 import io.sentinel.Sentinel;
-import io.sentinel.SentinelSettings;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.metric.Counts;
 import io.sentinel.metric.RuleUse;
@@ -9,6 +8,7 @@ import io.sentinel.metric.Totals;
 import io.sentinel.metric.Traffic;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
+import io.sentinel.spi.SentinelSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

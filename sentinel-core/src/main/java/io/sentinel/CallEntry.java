@@ -1,0 +1,389 @@
+package io.sentinel;
+
+import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.stat.CallerStats;
+import io.sentinel.spi.Allowance;
+import io.sentinel.spi.Call;
+import io.sentinel.spi.Caller;
+import io.sentinel.spi.Outcome;
+import io.sentinel.spi.Permit;
+import io.sentinel.spi.Priority;
+import io.sentinel.spi.RequestParts;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call, from its arrival to its end: what guards see, and the entry that the caller gets. It is the only object
+ * that a plain call allocates, and is kept to 64 bytes; whatever few calls need lives in {@link Extras}.
+ */
+final class CallEntry implements AsyncEntry, Call {
+
+    /** Entries that are never ended would otherwise pile up on their thread without bound. */
+    private static final int MAX_DEPTH = 1024;
+
+    /** An entry that has ended has no depth, so that field notes when the statistics have its end. */
+    private static final short END_COUNTED = -1;
+
+    private static final int INBOUND = 1;
+    private static final int WITHIN_INBOUND = 2;
+    private static final int PRIORITIZED = 4;
+    private static final int CRITICAL = 8;
+    private static final int SHEDDABLE = 16;
+    private static final int HAS_INNER = 32;
+    private static final int MAY_OVERDRAW = 64;
+    private static final int WAITING = 128;
+    private static final int INHERITED = WITHIN_INBOUND | CRITICAL | SHEDDABLE;
+    private static final VarHandle ENDED = endedHandle();
+
+    private final Sentinel engine;
+    private final String resource;
+    private final Caller caller;
+    private final int count;
+    private byte flags;
+    private @Nullable Object @Nullable [] args;
+    private long nanos;
+
+    private @Nullable CallEntry parent;
+    private short depth;
+
+    /** Null only if another entry counts the call, or a fault kept it from being counted. */
+    @Nullable
+    CallerStats stats;
+
+    private Permit permit = Permit.FREE;
+    private volatile @Nullable Throwable error;
+    private volatile @Nullable Extras extras;
+
+    @SuppressWarnings("UnusedVariable") // Written through ENDED.
+    private volatile boolean ended;
+
+    /** A plain outbound call. {@code within} is the entry that it is made under, whose class it takes. */
+    CallEntry(Sentinel engine, String resource, Caller caller, @Nullable CallEntry within, long now) {
+        this.engine = engine;
+        this.resource = resource;
+        this.caller = caller;
+        this.count = 1;
+        this.flags = (byte) inheritedFrom(within);
+        this.depth = depthWithin(within);
+        this.nanos = now;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // NONE is one instance.
+    CallEntry(Sentinel engine, EntryRequest request, Caller caller, @Nullable CallEntry within, long now) {
+        this.engine = engine;
+        this.resource = request.resource;
+        this.caller = caller;
+        this.count = request.count;
+        int inherited = inheritedFrom(within);
+        boolean inbound = request.type == EntryType.IN && (inherited & WITHIN_INBOUND) == 0;
+        this.flags = (byte) (inherited
+                | (inbound ? INBOUND | WITHIN_INBOUND : 0)
+                | (request.prioritized ? PRIORITIZED : 0)
+                | (request.mayOverdraw ? MAY_OVERDRAW : 0)
+                | (request.inner != null ? HAS_INNER : 0));
+        if (request.priority != null) {
+            setPriority(request.priority);
+        }
+        this.args = request.args;
+        this.depth = depthWithin(within);
+        this.nanos = now;
+        if (request.inner != null || request.parts != RequestParts.NONE) {
+            CallEntry inner = request.inner == null ? null : new CallEntry(engine, request.inner, caller, this, now);
+            this.extras = new Extras(request.parts, inner, List.of());
+        }
+    }
+
+    private static short depthWithin(@Nullable CallEntry within) {
+        if (within == null) {
+            return 0;
+        }
+        int outer = within.depth;
+        if (outer >= StackHeadroom.DEEP) {
+            StackHeadroom.check();
+        }
+        return (short) (outer < MAX_DEPTH ? outer + 1 : StackHeadroom.DEEP);
+    }
+
+    private static int inheritedFrom(@Nullable CallEntry within) {
+        return within == null ? 0 : within.flags & INHERITED;
+    }
+
+    void setPriority(Priority priority) {
+        int bit = priority == Priority.CRITICAL ? CRITICAL : priority == Priority.SHEDDABLE ? SHEDDABLE : 0;
+        for (CallEntry each = this; each != null; each = each.inner()) {
+            each.flags = (byte) ((each.flags & ~(CRITICAL | SHEDDABLE)) | bit);
+        }
+    }
+
+    /** Counts the call as passed at {@code now}, from when it is timed. */
+    void admit(Permit held, long now) {
+        permit = held;
+        for (CallEntry each = this; each != null; each = each.inner()) {
+            each.nanos = now;
+            try {
+                if ((each.flags & WAITING) != 0) {
+                    // A breaker that sees the call running must also see from when.
+                    VarHandle.releaseFence();
+                    each.flags = (byte) (each.flags & ~WAITING);
+                }
+                while (each.stats != null && !each.stats.admitted(each.count, now)) {
+                    each.stats = engine.admission().successorOf(each.stats, each);
+                }
+            } catch (StackOverflowError noRoomToCount) {
+                // The caller must get the entry all the same, or its permits would never come back.
+                each.stats = null;
+            }
+        }
+    }
+
+    void startWaiting() {
+        for (CallEntry each = this; each != null; each = each.inner()) {
+            each.flags = (byte) (each.flags | WAITING);
+        }
+    }
+
+    @Override
+    public boolean isWaiting() {
+        boolean waiting = (flags & WAITING) != 0;
+        VarHandle.acquireFence();
+        return waiting;
+    }
+
+    /** Whether {@code other} is an entry of this engine for the same resources. */
+    boolean isSameCallAs(@Nullable CallEntry other) {
+        if (other == null || !engine.equals(other.engine) || !resource.equals(other.resource)) {
+            return false;
+        }
+        CallEntry inner = inner();
+        return inner == null ? other.inner() == null : inner.isSameCallAs(other.inner());
+    }
+
+    void leaveUncounted() {
+        for (CallEntry each = this; each != null; each = each.inner()) {
+            each.stats = null;
+        }
+    }
+
+    /** Puts this entry on top of its thread's stack, over {@code current}. */
+    void nestUnder(@Nullable CallEntry current) {
+        if (current != null && current.depth < MAX_DEPTH) {
+            parent = current;
+            // A call that brings its own context starts at the top there, but still lies on this thread's stack.
+            depth = (short) Math.max(depth, current.depth + 1);
+        }
+    }
+
+    static @Nullable CallEntry firstOpen(@Nullable CallEntry top) {
+        CallEntry entry = top;
+        while (entry != null && entry.ended) {
+            entry = entry.parent;
+        }
+        return entry;
+    }
+
+    @Override
+    public void end(Outcome outcome) {
+        if (!ENDED.compareAndSet(this, false, true)) {
+            return;
+        }
+        try {
+            finish(outcome);
+        } catch (StackOverflowError noRoom) {
+            UnfinishedEnds unfinished = engine.unfinishedEnds;
+            synchronized (unfinished) {
+                unfinished.first = new Object[] {this, outcome, unfinished.first};
+            }
+            return;
+        }
+        if (error != null) {
+            engine.unfinishedEnds.finish();
+        }
+    }
+
+    /** Does what is left of the ending. Each step marks itself done, so after a stack overflow it can be called again. */
+    void finish(Outcome given) {
+        Outcome outcome = given == Outcome.SUCCESS && error != null ? Outcome.of(error) : given;
+        long now = Math.max(nanos, engine.now());
+        // The permits go first, so whoever sees the call gone from the statistics also finds its places free.
+        try {
+            permit.complete(this, outcome, now);
+        } catch (StackOverflowError noRoom) {
+            throw noRoom;
+        } catch (Throwable fault) {
+            engine.services().faults().report(this, fault);
+        }
+        // The thread may hold this entry until its next call, so it must hold on to nothing large.
+        permit = Permit.FREE;
+        args = null;
+        for (CallEntry each = this; each != null; each = each.inner()) {
+            if (each.stats != null && each.depth != END_COUNTED) {
+                each.stats.ended(each.count, outcome, now - nanos, now);
+                each.depth = END_COUNTED;
+            }
+        }
+        if (parent != null) {
+            parent = firstOpen(parent);
+        }
+        if (extras != null) {
+            runCallbacks();
+        }
+    }
+
+    @Override
+    public void whenTerminate(BiConsumer<Context, Entry> callback) {
+        synchronized (this) {
+            Extras before = Objects.requireNonNullElse(extras, Extras.NONE);
+            extras = new Extras(
+                    before.parts(),
+                    before.inner(),
+                    Stream.concat(before.callbacks().stream(), Stream.of(callback))
+                            .toList());
+        }
+        if (ended) {
+            runCallbacks();
+        }
+    }
+
+    private void runCallbacks() {
+        Extras taken;
+        synchronized (this) {
+            taken = Objects.requireNonNullElse(extras, Extras.NONE);
+            extras = taken.inner() == null ? null : new Extras(RequestParts.NONE, taken.inner(), List.of());
+        }
+        for (BiConsumer<Context, Entry> callback : taken.callbacks()) {
+            engine.services().faults().isolate(callback, () -> callback.accept(getAsyncContext(), this));
+        }
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    Sentinel engine() {
+        return engine;
+    }
+
+    /** The next resource of a call that is one to several. */
+    @Nullable
+    CallEntry inner() {
+        Extras more = (flags & HAS_INNER) == 0 ? null : extras;
+        return more == null ? null : more.inner();
+    }
+
+    /** The name in the call tree under which this call's own calls appear. */
+    @Nullable
+    String treeName() {
+        CallEntry inner = inner();
+        if (inner != null && inner.stats != null) {
+            return inner.treeName();
+        }
+        return stats == null ? null : stats.resource();
+    }
+
+    @Override
+    public Context getAsyncContext() {
+        return new Context(caller, this);
+    }
+
+    @Override
+    public void setError(@Nullable Throwable error) {
+        this.error = error;
+    }
+
+    @Override
+    public @Nullable Throwable getError() {
+        return error;
+    }
+
+    @Override
+    public long getCreateTimestamp() {
+        return nanos / EngineClock.MILLISECOND
+                + 1000 * engine.services().clock().wallSkewSeconds();
+    }
+
+    @Override
+    public ResourceWrapper getResourceWrapper() {
+        return new ResourceWrapper(resource);
+    }
+
+    @Override
+    public Optional<Allowance> allowance() {
+        return permit.allowance(this);
+    }
+
+    @Override
+    public String resource() {
+        return resource;
+    }
+
+    @Override
+    public Caller caller() {
+        return caller;
+    }
+
+    @Override
+    public int count() {
+        return count;
+    }
+
+    @Override
+    public boolean inbound() {
+        return (flags & INBOUND) != 0;
+    }
+
+    @Override
+    public boolean prioritized() {
+        return (flags & PRIORITIZED) != 0;
+    }
+
+    @Override
+    public boolean mayOverdraw() {
+        return (flags & MAY_OVERDRAW) != 0;
+    }
+
+    @Override
+    public Priority priority() {
+        return (flags & CRITICAL) != 0
+                ? Priority.CRITICAL
+                : (flags & SHEDDABLE) != 0 ? Priority.SHEDDABLE : Priority.NORMAL;
+    }
+
+    @Override
+    public int argumentCount() {
+        return args == null ? 0 : args.length;
+    }
+
+    @Override
+    public @Nullable Object argument(int index) {
+        Objects.checkIndex(index, argumentCount());
+        return Objects.requireNonNull(args)[index];
+    }
+
+    @Override
+    public RequestParts request() {
+        return Objects.requireNonNullElse(extras, Extras.NONE).parts();
+    }
+
+    @Override
+    public long nanos() {
+        return nanos;
+    }
+
+    private static VarHandle endedHandle() {
+        try {
+            return MethodHandles.lookup().findVarHandle(CallEntry.class, "ended", boolean.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Ticket has no field 'ended'", e);
+        }
+    }
+
+    private record Extras(RequestParts parts, @Nullable CallEntry inner, List<BiConsumer<Context, Entry>> callbacks) {
+        static final Extras NONE = new Extras(RequestParts.NONE, null, List.of());
+    }
+}

@@ -1,0 +1,51 @@
+package io.sentinel.internal.engine;
+
+import io.sentinel.internal.FaultLog;
+import io.sentinel.spi.Call;
+import io.sentinel.spi.Permit;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The guards of one resource. It is immutable and owns no state, so it can be dropped and built again at any time. */
+public final class GuardChain {
+
+    private final ChainGuard[] guards;
+    private final FaultLog faults;
+
+    GuardChain(Stream<ChainGuard> guards, FaultLog faults) {
+        this.guards = guards.toArray(ChainGuard[]::new);
+        this.faults = faults;
+    }
+
+    /** Asks the guards in order until one refuses. A guard that fails is reported and passed over. */
+    public Permit reserve(Call call) {
+        Permit held = Permit.FREE;
+        for (ChainGuard guard : guards) {
+            try {
+                held = Permits.and(held, guard.reserve(call), call);
+            } catch (Throwable fault) {
+                try {
+                    faults.report(guard, fault);
+                } catch (StackOverflowError noRoomToReport) {
+                    // What the call holds must still reach its entry.
+                }
+            }
+            if (held instanceof Permit.Refused) {
+                break;
+            }
+        }
+        return held;
+    }
+
+    /** The guards that are left to ask when a call arrives that this chain has already admitted as {@code outbound}. */
+    public GuardChain after(@Nullable Call outbound) {
+        return outbound == null
+                ? this
+                : new GuardChain(guards().flatMap(guard -> Stream.ofNullable(guard.after(outbound))), faults);
+    }
+
+    public Stream<ChainGuard> guards() {
+        return Arrays.stream(guards);
+    }
+}

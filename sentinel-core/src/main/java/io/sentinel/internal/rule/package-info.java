@@ -1,5 +1,0 @@
-/** Which rules are in force: who loaded what, the tiers, and the index by resource. */
-@NullMarked
-package io.sentinel.internal.rule;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,286 @@
+package io.sentinel.internal.stat;
+
+import io.sentinel.block.BlockException;
+import io.sentinel.internal.EngineClock;
+import io.sentinel.metric.Counts;
+import io.sentinel.metric.Totals;
+import io.sentinel.metric.Traffic;
+import io.sentinel.spi.Caller;
+import io.sentinel.spi.Outcome;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the calls of one resource from one caller.
+ *
+ * <p>The counters only ever grow. The first event or reading of a new second moves their growth into the history, so
+ * no thread is needed and nothing is lost; an event that races with that step is at worst counted one second late.
+ *
+ * <p>A quick, successful call of weight 1 costs two striped adds, one as it starts and one as it ends. The second
+ * holds the call and its time in one number: 28 bits of calls above 36 bits of microseconds. Only times below 256 µs
+ * go there, so neither part can overflow below 268 million calls a second.
+ */
+@SuppressWarnings("EnumOrdinal") // An array is the quickest map from a kind.
+public final class CallerStats {
+
+    private static final int CALLS_SHIFT = 36;
+    private static final long QUICK_MICROS = 256;
+
+    /** From this many calls in a second, {@link ThreadCounters} are worth their memory. */
+    private static final long BUSY_CALLS = 20_000;
+
+    // The rarer counters. All but the ignored calls are drained each second.
+    private static final int EXTRA_PASSED = 0;
+    private static final int EXTRA_COMPLETED = 1;
+    private static final int FAILED = 2;
+    private static final int IGNORED = 3;
+    private static final int BORROWED = 4;
+    private static final int SLOW_MICROS = 5;
+
+    private final String resource;
+    private final Caller caller;
+    private final boolean inbound;
+    private final @Nullable String calledFrom;
+
+    private final LongAdder started = new LongAdder();
+    private final LongAdder ended = new LongAdder();
+
+    private final AtomicLongArray rare = new AtomicLongArray(SLOW_MICROS + 1);
+
+    // Written under the lock and read without it. A stale value only sends a call the slower way.
+    private @Nullable ThreadCounters lanes;
+    private @Nullable RefusalCounts refusals;
+    private long secondEnd;
+
+    /** Whether the last second was busy. A quiet caller is counted with atomic adds, which {@link #retire} relies on. */
+    private boolean busy;
+
+    private volatile boolean retired;
+
+    // Guarded by this: what has been moved out of the counters.
+    private long startedBefore;
+    private long endedBefore;
+    private long ignoredBefore;
+    private long refusedBefore;
+    private long inFlight;
+    private Counts thisSecond = Counts.ZERO;
+    private Counts earlierSeconds = Counts.ZERO;
+    private final History history = new History();
+    private long lastActiveSecond;
+
+    CallerStats(String resource, Caller caller, boolean inbound, @Nullable String calledFrom, long now) {
+        this.resource = resource;
+        this.caller = caller;
+        this.inbound = inbound;
+        this.calledFrom = calledFrom;
+        this.lastActiveSecond = now / EngineClock.SECOND;
+        this.secondEnd = (lastActiveSecond + 1) * EngineClock.SECOND;
+    }
+
+    /** False if these statistics have been dropped, so that the call must be counted in their successor. */
+    public boolean admitted(int count, long now) {
+        turnTo(now);
+        if (count != 1) {
+            rare.addAndGet(EXTRA_PASSED, count - 1L);
+        }
+        add(ThreadCounters.STARTED, started, 1);
+        return !retired || !staysRetired();
+    }
+
+    public void borrowed(int count) {
+        rare.addAndGet(BORROWED, count);
+    }
+
+    /** False as for {@link #admitted}. */
+    public boolean refused(BlockException.Kind kind, int count, long now) {
+        turnTo(now);
+        refusals().byKind[kind.ordinal()].add(count);
+        return !retired || !staysRetired();
+    }
+
+    private synchronized boolean staysRetired() {
+        return retired;
+    }
+
+    private RefusalCounts refusals() {
+        RefusalCounts present = refusals;
+        return present != null ? present : addRefusals();
+    }
+
+    private synchronized RefusalCounts addRefusals() {
+        RefusalCounts present = Objects.requireNonNullElseGet(refusals, RefusalCounts::new);
+        refusals = present;
+        return present;
+    }
+
+    public void ended(int count, Outcome outcome, long durationNanos, long now) {
+        turnTo(now);
+        long micros = durationNanos / 1000;
+        if (count == 1 && outcome == Outcome.SUCCESS && micros < QUICK_MICROS) {
+            add(ThreadCounters.ENDED, ended, (1L << CALLS_SHIFT) + micros);
+        } else {
+            endedOtherwise(count, outcome, micros);
+        }
+    }
+
+    private void endedOtherwise(int count, Outcome outcome, long micros) {
+        if (outcome == Outcome.IGNORED) {
+            rare.incrementAndGet(IGNORED);
+            return;
+        }
+        rare.addAndGet(SLOW_MICROS, micros);
+        if (count != 1) {
+            rare.addAndGet(EXTRA_COMPLETED, count - 1L);
+        }
+        if (outcome == Outcome.FAILURE) {
+            rare.addAndGet(FAILED, count);
+        }
+        // Last, so that an end which is tried again after a stack overflow leaves the calls in flight right.
+        ended.add(1L << CALLS_SHIFT);
+    }
+
+    private void add(int counter, LongAdder shared, long amount) {
+        ThreadCounters own = lanes;
+        if (own == null || !busy || !own.add(counter, amount)) {
+            shared.add(amount);
+        }
+    }
+
+    private long sum(int counter, LongAdder shared) {
+        ThreadCounters own = lanes;
+        return shared.sum() + (own == null ? 0 : own.sum(counter));
+    }
+
+    private void turnTo(long now) {
+        if (now >= secondEnd) {
+            settle(now);
+        }
+    }
+
+    /** Moves the counters' growth into the open second, and closes that second if it is over. */
+    private synchronized void settle(long now) {
+        // Ends are read before starts, so that in-flight is never negative.
+        long ignored = rare.get(IGNORED) - ignoredBefore;
+        long packed = sum(ThreadCounters.ENDED, ended) - endedBefore;
+        long starts = sum(ThreadCounters.STARTED, started) - startedBefore;
+        RefusalCounts counted = refusals;
+        long refused = counted == null
+                ? 0
+                : Stream.of(counted.byKind).mapToLong(LongAdder::sum).sum() - refusedBefore;
+        endedBefore += packed;
+        ignoredBefore += ignored;
+        startedBefore += starts;
+        refusedBefore += refused;
+        long ends = packed >>> CALLS_SHIFT;
+        inFlight += starts - ends - ignored;
+        thisSecond = thisSecond.plus(new Counts(
+                starts + rare.getAndSet(EXTRA_PASSED, 0),
+                refused,
+                ends + rare.getAndSet(EXTRA_COMPLETED, 0),
+                rare.getAndSet(FAILED, 0),
+                rare.getAndSet(BORROWED, 0),
+                ends,
+                (packed & ((1L << CALLS_SHIFT) - 1)) + rare.getAndSet(SLOW_MICROS, 0)));
+
+        boolean active = !thisSecond.equals(Counts.ZERO);
+        if (active) {
+            lastActiveSecond = secondEnd / EngineClock.SECOND - 1;
+        }
+        if (now >= secondEnd) {
+            if (active) {
+                history.add(lastActiveSecond, thisSecond);
+                earlierSeconds = earlierSeconds.plus(thisSecond);
+            }
+            busy = thisSecond.timedCalls() >= BUSY_CALLS && now < secondEnd + EngineClock.SECOND;
+            if (busy && lanes == null) {
+                lanes = new ThreadCounters();
+            }
+            thisSecond = Counts.ZERO;
+            secondEnd = (now / EngineClock.SECOND + 1) * EngineClock.SECOND;
+        }
+    }
+
+    synchronized Traffic traffic(long now) {
+        settle(now);
+        long second = now / EngineClock.SECOND;
+        return new Traffic(
+                inFlight,
+                history.sum(second - 1),
+                history.sum(second - History.SECONDS + 1).plus(thisSecond));
+    }
+
+    synchronized Totals totals(long now) {
+        settle(now);
+        RefusalCounts counted = Objects.requireNonNullElse(refusals, RefusalCounts.NONE);
+        Map<BlockException.Kind, Long> byKind = new EnumMap<>(BlockException.Kind.class);
+        for (BlockException.Kind kind : BlockException.Kind.values()) {
+            byKind.put(kind, counted.byKind[kind.ordinal()].sum());
+        }
+        byKind.values().removeIf(count -> count == 0);
+        return new Totals(earlierSeconds.plus(thisSecond), byKind, 0, inFlight);
+    }
+
+    /** Shows the finished seconds from {@code fromSecond} on, and returns the calls in flight. */
+    synchronized long read(long fromSecond, long now, BiConsumer<Long, Counts> reader) {
+        settle(now);
+        if (lastActiveSecond >= fromSecond) {
+            history.forEach(fromSecond, reader);
+        }
+        return inFlight;
+    }
+
+    /**
+     * Retires these statistics if they are idle, and returns the last totals; otherwise null. A call counts and then reads the
+     * flag, while this raises the flag and then reads the counts. So either they stay, or the call learns that they
+     * have gone.
+     */
+    synchronized @Nullable Totals retire(long now) {
+        if (!isIdle(now)) {
+            return null;
+        }
+        Totals last = totals(now);
+        retired = true;
+        retired = isIdle(now);
+        return retired ? last : null;
+    }
+
+    /** Whether nothing is in flight and the whole history has run out. */
+    private boolean isIdle(long now) {
+        settle(now);
+        return inFlight == 0 && now / EngineClock.SECOND - lastActiveSecond > History.SECONDS;
+    }
+
+    /** The name under which the resource is counted. */
+    public String resource() {
+        return resource;
+    }
+
+    Caller caller() {
+        return caller;
+    }
+
+    boolean inbound() {
+        return inbound;
+    }
+
+    /** The resource whose call was open when this one was first called. */
+    public @Nullable String calledFrom() {
+        return calledFrom;
+    }
+
+    /** Made on the first refusal, which most callers never see. */
+    private static final class RefusalCounts {
+
+        static final RefusalCounts NONE = new RefusalCounts();
+
+        final LongAdder[] byKind = Stream.of(BlockException.Kind.values())
+                .map(kind -> new LongAdder())
+                .toArray(LongAdder[]::new);
+    }
+}
