@@ -170,7 +170,8 @@ components:
       name: type
       in: path
       required: true
-      schema: {type: string, enum: [flow, degrade, param-flow, system, authority, gw-flow, gw-api-group]}
+      description: A type of rule, such as flow or param-flow. The answer to an unknown one lists them all.
+      schema: {type: string}
     instance: {name: instance, in: query, description: An instance's id; by default all together, schema: {type: string}}
     ifMatch:
       name: If-Match

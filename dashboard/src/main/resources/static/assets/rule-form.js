@@ -15,21 +15,21 @@ function showWhatApplies() {
       const [name, values] = condition.split("=");
       return values.split("|").includes(valueOf(name));
     });
-    field.querySelector("input, select").disabled = field.hidden;
+    field.querySelector("input, select, textarea").disabled = field.hidden;
   }
 }
 
 /** Keeps an empty row at the end of a list. */
 function growList(event) {
   const row = event.target.closest(".row");
-  if (!row || row.nextElementSibling || !event.target.matches("input")) return;
+  if (!row || row.nextElementSibling || !event.target.matches("input, textarea")) return;
   const next = row.cloneNode(true);
   const number = row.parentElement.children.length;
   for (const field of next.querySelectorAll(".field")) {
-    const control = field.querySelector("input, select");
+    const control = field.querySelector("input, select, textarea");
     control.name = control.name.replace(/\[\d+]/, `[${number}]`);
     control.id = field.querySelector("label").htmlFor = control.id.replace(/-\d+-/, `-${number}-`);
-    if (control.matches("input")) control.value = "";
+    if (control.matches("input, textarea")) control.value = "";
   }
   row.after(next);
 }

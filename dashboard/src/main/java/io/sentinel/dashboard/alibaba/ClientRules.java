@@ -56,7 +56,7 @@ final class ClientRules {
      * @return what keeps it from having exactly the saved rules
      */
     Optional<String> sync(CommandPort port, SavedRules<?> saved, ClientAbilities abilities) throws IOException {
-        Optional<String> reply = port.get(commands.get());
+        Optional<String> reply = type.table().isKnownToAlibaba() ? port.get(commands.get()) : Optional.empty();
         if (reply.isEmpty()) {
             return saved.rules().isEmpty()
                     ? Optional.empty()

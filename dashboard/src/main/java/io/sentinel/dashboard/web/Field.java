@@ -1,83 +1,140 @@
 package io.sentinel.dashboard.web;
 
-import java.util.HashMap;
+import io.sentinel.rule.FieldType;
+import io.sentinel.rule.FieldType.Kind;
+import io.sentinel.rule.RuleField;
+import io.sentinel.rule.RuleField.Condition;
+import io.sentinel.rule.RuleType;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * One control of a rule form. Two fields may share a path if their conditions exclude each other.
+ * One control of a rule form, made from the rule's table of fields. Two may share a path if their conditions exclude
+ * each other.
  *
+ * @param section names the message {@code section.<section>}
  * @param path where the value goes in a rule document, such as {@code paramItem.pattern}
  * @param words names the messages {@code field.<words>}, {@code hint.<words>} and {@code option.<words>.<value>}
- * @param conditions by path, the values that other fields must have for this one to mean anything
+ * @param initial what a new form holds
+ * @param conditions the values that other fields must have for this one to mean anything
  * @param columns the fields of each row, for {@link Control#ROWS}
  */
 record Field(
+        String section,
         String path,
         String words,
         Control control,
         List<String> options,
-        Map<String, List<String>> conditions,
+        String initial,
+        List<Condition> conditions,
         List<Field> columns) {
+
+    /** Not in documents: stands for the codes {@code default} and {@code other} of {@code limitApp}. */
+    static final String CALLERS = "callers";
+
+    static final String ONE_CALLER = "one";
+
+    private static final Map<RuleType<?>, List<Field>> FORMS = new ConcurrentHashMap<>();
 
     enum Control {
         TEXT,
         /** Text, with the application's resources as suggestions. */
         RESOURCE,
+        /** A list, with one value on each line. */
+        LINES,
         NUMBER,
         FLAG,
         CHOICE,
         ROWS
     }
 
-    static Field text(String path) {
-        return of(path, Control.TEXT);
+    static List<Field> of(RuleType<?> type) {
+        return FORMS.computeIfAbsent(
+                type,
+                absent -> type.table().fields().stream()
+                        .flatMap(row -> of(row, Objects.toString(row.section(), ""), "", List.of()))
+                        .toList());
     }
 
-    static Field resource(String path) {
-        return of(path, Control.RESOURCE);
+    private static Stream<Field> of(RuleField<?> row, String section, String prefix, List<Condition> outer) {
+        String path = prefix + row.name();
+        return row.meanings().stream().filter(meaning -> row.section() != null).flatMap(meaning -> {
+            Stream<Condition> own =
+                    meaning.conditions().stream().map(each -> new Condition(prefix + each.path(), each.values()));
+            String initial = Paths.text(row.suggestion());
+            List<Condition> all = Stream.concat(outer.stream(), own).toList();
+            Field field =
+                    of(section, path, Objects.requireNonNullElse(meaning.label(), path), row.type(), initial, all);
+            return switch (row.type().kind()) {
+                case OBJECT -> field.parts(row.type().table().fields());
+                case ORIGIN -> field.callers();
+                default -> Stream.of(field);
+            };
+        });
     }
 
-    static Field number(String path) {
-        return of(path, Control.NUMBER);
+    private static Field of(
+            String section, String path, String words, FieldType<?> type, String initial, List<Condition> conditions) {
+        Control control = switch (type.kind()) {
+            case RESOURCE -> Control.RESOURCE;
+            case FLAG -> Control.FLAG;
+            case NUMBER, CALLS, INT, LONG -> Control.NUMBER;
+            case LIST, SET -> type.item().kind() == Kind.OBJECT ? Control.ROWS : Control.LINES;
+            case MAP -> Control.ROWS;
+            default -> type.options().isEmpty() ? Control.TEXT : Control.CHOICE;
+        };
+        Stream<Field> columns = Stream.of();
+        if (type.kind() == Kind.MAP) {
+            columns = Stream.of(
+                    new Field(section, Paths.KEY, words + ".key", Control.TEXT, List.of(), "", List.of(), List.of()),
+                    of(section, Paths.VALUE, words + ".value", type.item(), "", List.of()));
+        } else if (control == Control.ROWS) {
+            columns = type.item().table().fields().stream().flatMap(row -> of(row, section, "", List.of()));
+        }
+        // A word that has no default may stay unset.
+        boolean optional = type.kind() == Kind.WORD && initial.isEmpty();
+        List<String> options = optional ? orNone(type.options()) : type.options();
+        return new Field(section, path, words, control, options, initial, conditions, columns.toList());
     }
 
-    static Field flag(String path) {
-        return of(path, Control.FLAG);
+    /** The fields of an object. If no other field switches it on, its first choice gets an option for leaving it out. */
+    private Stream<Field> parts(List<? extends RuleField<?>> rows) {
+        if (!conditions.isEmpty()) {
+            return rows.stream().flatMap(row -> of(row, section, path + ".", conditions));
+        }
+        String first = path + "." + rows.get(0).name();
+        List<String> choices = rows.get(0).type().options();
+        return Stream.concat(
+                Stream.of(new Field(section, first, words, Control.CHOICE, orNone(choices), "", conditions, columns)),
+                rows.stream()
+                        .skip(1)
+                        .flatMap(row -> of(row, section, path + ".", List.of(new Condition(first, choices)))));
     }
 
-    static Field choice(String path, String... options) {
-        return new Field(path, path, Control.CHOICE, List.of(options), Map.of(), List.of());
+    private Stream<Field> callers() {
+        List<String> choices = List.of("default", ONE_CALLER, "other");
+        List<Condition> named = List.of(new Condition(CALLERS, List.of(ONE_CALLER)));
+        return Stream.of(
+                new Field(section, CALLERS, CALLERS, Control.CHOICE, choices, initial, conditions, columns),
+                new Field(section, path, words, control, options, "", named, columns));
     }
 
-    static Field rows(String path, Field... columns) {
-        return new Field(path, path, Control.ROWS, List.of(), Map.of(), List.of(columns));
-    }
-
-    private static Field of(String path, Control control) {
-        return new Field(path, path, control, List.of(), Map.of(), List.of());
-    }
-
-    Field worded(String words) {
-        return new Field(path, words, control, options, conditions, columns);
-    }
-
-    Field when(String otherPath, String... values) {
-        Map<String, List<String>> all = new HashMap<>(conditions);
-        all.put(otherPath, List.of(values));
-        return new Field(path, words, control, options, Map.copyOf(all), columns);
+    private static List<String> orNone(List<String> options) {
+        return Stream.concat(Stream.of(""), options.stream()).toList();
     }
 
     boolean appliesTo(Map<String, String> values) {
-        return conditions.entrySet().stream()
-                .allMatch(condition -> condition.getValue().contains(values.getOrDefault(condition.getKey(), "")));
+        return conditions.stream().allMatch(each -> each.values().contains(values.getOrDefault(each.path(), "")));
     }
 
     /** The conditions as the page's script reads them: {@code grade=1 controlBehavior=2|3}. */
     String condition() {
-        return conditions.entrySet().stream()
-                .map(condition -> condition.getKey() + "=" + String.join("|", condition.getValue()))
+        return conditions.stream()
+                .map(each -> each.path() + "=" + String.join("|", each.values()))
                 .collect(Collectors.joining(" "));
     }
 

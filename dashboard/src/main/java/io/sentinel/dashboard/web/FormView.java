@@ -2,7 +2,9 @@ package io.sentinel.dashboard.web;
 
 import io.sentinel.dashboard.web.Field.Control;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,12 +42,13 @@ final class FormView {
         this.form = form;
         this.words = words;
         this.unplaced = new ArrayList<>(faults);
-        this.sections = form.layout().sections().stream()
-                .map(section -> new Section(
-                        words.get("section." + section.words()),
-                        section.fields().stream()
-                                .map(field -> input(field, field.path()))
-                                .toList()))
+        Map<String, List<Input>> bySection = new LinkedHashMap<>();
+        form.fields()
+                .forEach(field -> bySection
+                        .computeIfAbsent(field.section(), section -> new ArrayList<>())
+                        .add(input(field, field.path())));
+        this.sections = bySection.entrySet().stream()
+                .map(each -> new Section(words.get("section." + each.getKey()), each.getValue()))
                 .toList();
     }
 
@@ -86,7 +89,7 @@ final class FormView {
                 field.control() == Control.CHOICE ? options(field, value) : List.of(),
                 field.condition(),
                 applies,
-                applies ? takeFaults(path) : "",
+                applies ? takeFaults(field, path) : "",
                 applies ? takeWarnings(path) : "",
                 field.control() == Control.ROWS ? rows(field) : List.of());
     }
@@ -107,11 +110,14 @@ final class FormView {
                 .toList();
     }
 
-    private String takeFaults(String path) {
+    private String takeFaults(Field field, String path) {
         // The choice of callers stands in for limitApp, unless that field is in sight.
-        boolean standsIn = path.equals(FormLayout.CALLERS) && !form.value(path).equals(FormLayout.ONE_CALLER);
+        boolean standsIn = path.equals(Field.CALLERS) && !form.value(path).equals(Field.ONE_CALLER);
+        // A line of a list, or an entry of a map, has no control of its own.
+        String items = path + (field.control() == Control.LINES ? "[" : ".");
         List<Fault> own = unplaced.stream()
-                .filter(fault -> fault.path().equals(standsIn ? "limitApp" : path))
+                .filter(fault -> fault.path().equals(standsIn ? "limitApp" : path)
+                        || fault.path().startsWith(items))
                 .toList();
         unplaced.removeAll(own);
         return own.stream().map(this::text).collect(Collectors.joining(" "));

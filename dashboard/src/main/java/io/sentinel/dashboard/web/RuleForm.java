@@ -1,7 +1,7 @@
 package io.sentinel.dashboard.web;
 
-import static io.sentinel.dashboard.web.FormLayout.CALLERS;
-import static io.sentinel.dashboard.web.FormLayout.ONE_CALLER;
+import static io.sentinel.dashboard.web.Field.CALLERS;
+import static io.sentinel.dashboard.web.Field.ONE_CALLER;
 
 import io.sentinel.dashboard.web.Field.Control;
 import io.sentinel.datasource.RuleCodec;
@@ -16,41 +16,58 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a rule's form holds, as it was typed. The rule codec alone decides what it means and what is wrong with it, so a
  * form accepts just what a rule file does.
  */
-record RuleForm(FormLayout layout, Map<String, String> values) {
+record RuleForm(RuleType<?> type, Map<String, String> values) {
 
     private static final String LIMIT_APP = "limitApp";
     private static final Set<String> CALLER_CODES =
             Set.of(RuleConstant.LIMIT_APP_DEFAULT, RuleConstant.LIMIT_APP_OTHER);
 
     static RuleForm blank(RuleType<?> type, String resource) {
-        FormLayout layout = FormLayout.of(type);
-        Map<String, String> values = valuesOf(layout, layout.blank());
-        values.remove("count");
-        values.remove(LIMIT_APP);
-        values.put("resource", resource);
-        // Defaults that the blank rule's document leaves out.
-        values.putIfAbsent("intervalSec", "1");
-        values.putIfAbsent("probes", "1");
-        values.putIfAbsent("paramItem.matchStrategy", "0");
-        return new RuleForm(layout, values);
+        Map<String, String> values = new HashMap<>();
+        Field.of(type).forEach(field -> values.put(field.path(), field.initial()));
+        values.put(subjectOf(type), resource);
+        return new RuleForm(type, values);
     }
 
     static RuleForm of(Rule rule) {
         RuleForm form = blank(rule.type(), "");
-        form.values.putAll(valuesOf(form.layout, rule));
+        // The form has no choice for a threshold type that was left out, so it shows the one that applies.
+        form.values.putAll(Paths.of(WireRules.stated(rule)));
+        if (form.has(CALLERS)) {
+            boolean code = CALLER_CODES.contains(form.value(LIMIT_APP));
+            form.values.put(CALLERS, code ? form.values.put(LIMIT_APP, "") : ONE_CALLER);
+        }
         return form;
+    }
+
+    /** The path of the form's first text, which names what the rule is about; empty if there is none. */
+    static String subjectOf(RuleType<?> type) {
+        return Field.of(type).stream()
+                .filter(field -> field.control() == Control.RESOURCE || field.control() == Control.TEXT)
+                .map(Field::path)
+                .findFirst()
+                .orElse("");
+    }
+
+    Stream<Field> fields() {
+        return Field.of(type).stream();
+    }
+
+    private boolean has(String path) {
+        return fields().anyMatch(field -> field.path().equals(path));
     }
 
     /** A browser leaves out unticked boxes, and the fields that do not apply; those go back to their defaults. */
     static RuleForm submitted(RuleType<?> type, Map<String, String> parameters) {
         RuleForm form = blank(type, "");
-        form.layout.fields().forEach(field -> {
+        form.fields().forEach(field -> {
             String typed = parameters.get(field.path());
             if (field.control() == Control.ROWS) {
                 form.takeRows(field, parameters);
@@ -81,22 +98,6 @@ record RuleForm(FormLayout layout, Map<String, String> values) {
         }
     }
 
-    private static Map<String, String> valuesOf(FormLayout layout, Rule rule) {
-        // The form has no choice for a threshold type that was left out, so it shows the one that applies.
-        Map<String, String> values = Paths.of(WireRules.stated(rule));
-        if (layout.has(CALLERS)) {
-            boolean code = CALLER_CODES.contains(values.getOrDefault(LIMIT_APP, ""));
-            values.put(CALLERS, code ? values.remove(LIMIT_APP) : ONE_CALLER);
-        }
-        if (rule.type().equals(RuleType.SYSTEM)) {
-            // A threshold that is off shows as an empty field.
-            values.entrySet()
-                    .removeIf(value ->
-                            layout.has(value.getKey()) && value.getValue().equals("-1"));
-        }
-        return values;
-    }
-
     String value(String path) {
         return values.getOrDefault(path, "");
     }
@@ -104,16 +105,14 @@ record RuleForm(FormLayout layout, Map<String, String> values) {
     /** @param original the rule that is being edited; it keeps the fields that the form does not show */
     Reading read(@Nullable Rule original) {
         Map<String, String> document = original == null ? new LinkedHashMap<>() : Paths.of(original);
-        document.keySet().removeIf(path -> layout.has(path.split("\\[", 2)[0]));
+        document.keySet().removeIf(path -> has(path.split("\\[", 2)[0]));
         List<Fault> faults = new ArrayList<>();
-        layout.fields().filter(field -> field.appliesTo(values)).forEach(field -> {
+        fields().filter(field -> field.appliesTo(values)).forEach(field -> {
             if (field.control() == Control.ROWS) {
                 values.keySet().stream()
                         .filter(path -> path.startsWith(field.path() + "["))
-                        .sorted()
                         .forEach(path -> document.put(path, value(path)));
-            } else if (!value(field.path()).isEmpty() || field.path().equals("apiName")) {
-                // An empty field is left out, except one that may be the last: the codec reads {} as a list.
+            } else if (!value(field.path()).isEmpty()) {
                 document.put(field.path(), value(field.path()));
             }
         });
@@ -124,7 +123,7 @@ record RuleForm(FormLayout layout, Map<String, String> values) {
             faults.add(Fault.missing(LIMIT_APP));
         }
         RuleDocument<? extends Rule> read =
-                RuleCodec.fromTree(layout.blank().type(), Fault.SOURCE, List.of(Paths.toTree(document)));
+                RuleCodec.fromTree(type, Fault.SOURCE, List.of(Paths.toTree("", type.table(), document)));
         read.faults().stream().map(Fault::parse).forEach(faults::add);
         return new Reading(faults.isEmpty() ? read.validRules().get(0) : null, faults);
     }

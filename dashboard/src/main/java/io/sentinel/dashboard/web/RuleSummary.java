@@ -2,7 +2,6 @@ package io.sentinel.dashboard.web;
 
 import io.sentinel.rule.Rule;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,8 +13,6 @@ import java.util.stream.Stream;
  */
 record RuleSummary(String subject, String headline, List<String> details, boolean shadow) {
 
-    private static final Set<String> SHOWN_APART = Set.of("resource", "apiName", "shadow", FormLayout.CALLERS);
-
     static List<RuleSummary> of(List<? extends Rule> rules, Words words) {
         return rules.stream().map(rule -> of(rule, words)).toList();
     }
@@ -23,18 +20,18 @@ record RuleSummary(String subject, String headline, List<String> details, boolea
     static RuleSummary of(Rule rule, Words words) {
         RuleForm form = RuleForm.of(rule);
         RuleForm blank = RuleForm.blank(rule.type(), "");
-        List<String> paths = form.layout().headline();
+        List<String> paths = rule.type().table().headline();
         String headline = paths.isEmpty()
                 ? ""
                 : words.get(
                         "summary." + rule.type().key() + "." + form.value(paths.get(0)),
                         paths.stream().map(form::value).toArray());
-        List<String> details = form.layout()
-                .fields()
+        List<String> shownApart = List.of(RuleForm.subjectOf(rule.type()), "shadow");
+        List<String> details = form.fields()
                 .filter(field -> field.appliesTo(form.values()) && !paths.contains(field.path()))
-                .filter(field -> !SHOWN_APART.contains(field.path())
-                        || (field.path().equals(FormLayout.CALLERS)
-                                && !form.value(field.path()).equals(FormLayout.ONE_CALLER)))
+                .filter(field -> !shownApart.contains(field.path()))
+                .filter(field -> !field.path().equals(Field.CALLERS)
+                        || !form.value(field.path()).equals(Field.ONE_CALLER))
                 .filter(field -> field.control() == Field.Control.ROWS
                         || !form.value(field.path()).equals(blank.value(field.path())))
                 .flatMap(field -> describe(field, form, words))
@@ -58,6 +55,6 @@ record RuleSummary(String subject, String headline, List<String> details, boolea
     }
 
     private static String shown(Field field, String value, Words words) {
-        return field.control() == Field.Control.CHOICE ? words.option(field, value) : value;
+        return field.control() == Field.Control.CHOICE ? words.option(field, value) : value.replace("\n", ", ");
     }
 }

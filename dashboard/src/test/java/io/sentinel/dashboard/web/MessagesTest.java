@@ -50,10 +50,12 @@ class MessagesTest {
     @Test
     void everyFieldAndEveryCodeOfAFormHasWords() {
         List<Field> fields = RuleType.values().stream()
-                .flatMap(type -> FormLayout.of(type).fields())
+                .flatMap(type -> Field.of(type).stream())
                 .flatMap(field -> Stream.concat(Stream.of(field), field.columns().stream()))
                 .toList();
-        Stream<String> labels = fields.stream().map(field -> "field." + field.words());
+        Stream<String> labels = Stream.concat(
+                fields.stream().flatMap(field -> Stream.of("field." + field.words(), "section." + field.section())),
+                RuleType.values().stream().flatMap(type -> Stream.of("type." + type, "type.about." + type)));
         Stream<String> codes = fields.stream()
                 .filter(field -> !field.path().equals("classType"))
                 .flatMap(field -> field.options().stream().map(option -> "option." + field.words() + "." + option));

@@ -75,8 +75,7 @@ class RuleFormTest {
     static Map<String, String> asABrowserSends(RuleForm form) {
         Map<String, String> sent = new HashMap<>(form.values());
         sent.keySet().removeIf(path -> !path.contains("["));
-        form.layout()
-                .fields()
+        form.fields()
                 .filter(field -> field.appliesTo(form.values()) && field.control() != Field.Control.ROWS)
                 .filter(field -> field.control() != Field.Control.FLAG
                         || form.value(field.path()).equals("true"))
