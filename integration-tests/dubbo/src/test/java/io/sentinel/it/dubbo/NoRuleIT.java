@@ -13,6 +13,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.dubbo.common.stream.StreamObserver;
 import org.apache.dubbo.rpc.RpcContext;
@@ -21,6 +24,8 @@ import org.apache.dubbo.rpc.service.GenericService;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** With no rule, the same calls give the same answers with the starter on both sides and on neither. */
 class NoRuleIT {
@@ -61,21 +66,52 @@ class NoRuleIT {
         calls.put("arrays", client -> client.typed.count(new String[] {"a", null}, null));
         calls.put("an unchecked exception", client -> client.typed.find("broken"));
         calls.put("a checked exception", client -> client.typed.reserve("a"));
-        calls.put("a future", client -> client.typed.findLater("a").get());
-        calls.put("a failed future", client -> client.typed.findLater("broken").get());
         calls.put("a response attachment", client -> client.typed.find("attachment"));
         calls.put("the attachments that arrive", client -> client.typed.find("attachments"));
         calls.put("an echo", client -> ((EchoService) client.typed).$echo("ping"));
         calls.put("generic", client -> client.generic.$invoke("find", ONE_STRING, new Object[] {"a"}));
         calls.put("generic with no types", client -> client.generic.$invoke("find", null, new Object[] {"a"}));
-        calls.put(
-                "generic and async",
-                client -> client.generic
-                        .$invokeAsync("findLater", ONE_STRING, new Object[] {"a"})
-                        .get());
         calls.put("a generic exception", client -> client.generic.$invoke("reserve", ONE_STRING, new Object[] {"a"}));
         calls.put("an unknown method", client -> client.generic.$invoke("nothing", ONE_STRING, new Object[] {"a"}));
+        putAsync(calls, "a future", client -> client.typed.findLater("a"));
+        putAsync(calls, "a failed future", client -> client.typed.findLater("broken"));
+        putAsync(calls, "a future's attachment", client -> client.typed.findLater("attachment"));
+        putAsync(
+                calls,
+                "generic and async",
+                client -> client.generic.$invokeAsync("findLater", ONE_STRING, new Object[] {"a"}));
         return calls;
+    }
+
+    /** Which thread sees the reply's attachments depends on when it comes, so the call is made in both orders. */
+    private static void putAsync(Map<String, Call> calls, String name, Function<Client, CompletableFuture<?>> call) {
+        calls.put(
+                name + ", answered early",
+                client ->
+                        ReplyOrder.early(() -> withCallback(call.apply(client))).get());
+        calls.put(
+                name + ", answered late",
+                client ->
+                        ReplyOrder.late(() -> withCallback(call.apply(client))).get());
+    }
+
+    /** What a callback on the future sees. */
+    private static CompletableFuture<List<Object>> withCallback(CompletableFuture<?> future) {
+        return future.handle((answer, thrown) -> Arrays.asList(answer, describe(thrown), responseAttachments()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dubbo", "tri"})
+    void dubboItselfGivesTheCallersThreadTheAttachmentsOfAnEarlyReplyAlone(String protocol) throws Exception {
+        Inventory plain = Unguarded.inventoryAt(Unguarded.url(protocol));
+        Callable<CompletableFuture<Map<String, Object>>> call =
+                () -> plain.findLater("attachment").thenApply(answer -> responseAttachments());
+
+        assertThat(ReplyOrder.early(call).get()).containsEntry("shelf", "7");
+        assertThat(responseAttachments()).containsEntry("shelf", "7");
+
+        assertThat(ReplyOrder.late(call).get()).containsEntry("shelf", "7");
+        assertThat(responseAttachments()).isEmpty();
     }
 
     private static Object chat(Client client, String... messages) throws Exception {
@@ -116,11 +152,15 @@ class NoRuleIT {
         } catch (Exception thrown) {
             answer = describe(thrown);
         }
+        return Arrays.asList(withoutOurAttachment(answer), responseAttachments());
+    }
+
+    private static Map<String, Object> responseAttachments() {
         Map<String, Object> attachments =
                 new TreeMap<>(RpcContext.getClientResponseContext().getObjectAttachments());
         // This is the reply's size, and a stack trace has the frames of our filters.
         attachments.remove("output");
-        return Arrays.asList(withoutOurAttachment(answer), attachments);
+        return attachments;
     }
 
     /** The one attachment that a provider's code can see of us. */
