@@ -85,11 +85,6 @@ public final class ClusterFlowConfig extends RuleBean {
                 : ClusterRuleConstant.FLOW_THRESHOLD_AVG_LOCAL;
     }
 
-    /** Whether the threshold type was set, as opposed to following from the {@code flowId}. */
-    public boolean hasThresholdType() {
-        return thresholdType != null;
-    }
-
     public ClusterFlowConfig setThresholdType(int thresholdType) {
         this.thresholdType = thresholdType;
         return this;

@@ -1,5 +1,6 @@
 package io.sentinel.rule;
 
+import io.sentinel.internal.access.OwnedCopies;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -9,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Anything that can be loaded into the engine. Rules compare by their fields, and are not thread-safe. */
 public abstract class Rule extends RuleBean {
+
+    static {
+        OwnedCopies.install((rule, owner) -> ((Rule) rule).copy((RuleOwner) owner));
+    }
 
     private transient @Nullable Provenance provenance;
 

@@ -75,11 +75,6 @@ public final class RuleType<R extends Rule> {
         return ruleClass.cast(rule.copy(null));
     }
 
-    /** A deep copy whose {@linkplain Rule#source() source} is {@code owner}. */
-    public R copy(Rule rule, RuleOwner owner) {
-        return ruleClass.cast(rule.copy(owner));
-    }
-
     @Override
     public String toString() {
         return key;

@@ -28,7 +28,7 @@ class ThresholdTypeTest {
 
         assertThat(List.of(read, copied, rewritten)).allSatisfy(rule -> {
             assertThat(rule.getClusterConfig().getThresholdType()).isEqualTo(type);
-            assertThat(rule.getClusterConfig().hasThresholdType()).isEqualTo(stated);
+            assertThat(RuleCodec.write(List.of(rule)).contains("thresholdType")).isEqualTo(stated);
         });
     }
 }

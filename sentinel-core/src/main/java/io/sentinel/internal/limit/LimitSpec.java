@@ -3,6 +3,7 @@ package io.sentinel.internal.limit;
 import io.sentinel.block.FlowException;
 import io.sentinel.block.ParamFlowException;
 import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.access.OwnedCopies;
 import io.sentinel.internal.algorithm.Limit;
 import io.sentinel.internal.cluster.Sharing;
 import io.sentinel.internal.engine.Coverage;
@@ -14,7 +15,6 @@ import io.sentinel.rule.GatewayFlowRule;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleConstant;
-import io.sentinel.rule.RuleType;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.DoubleFunction;
@@ -140,8 +140,6 @@ record LimitSpec(
                 .setBurstCount(rule.getBurst())
                 .setControlBehavior(rule.getControlBehavior())
                 .setMaxQueueingTimeMs(rule.getMaxQueueingTimeoutMs());
-        return of(rule.source()
-                .map(owner -> RuleType.PARAM_FLOW.copy(converted, owner))
-                .orElse(converted));
+        return of(rule.source().map(owner -> OwnedCopies.of(converted, owner)).orElse(converted));
     }
 }

@@ -1,5 +1,6 @@
 package io.sentinel.internal.rules;
 
+import io.sentinel.internal.access.OwnedCopies;
 import io.sentinel.rule.Overrides;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
@@ -31,7 +32,9 @@ public final class RuleTiers<R extends Rule> {
 
     /** Replaces an owner's rules with copies of these, and says whether that changed anything. */
     public boolean put(RuleOwner owner, Collection<R> rules) {
-        List<R> copies = rules.stream().map(rule -> type.copy(rule, owner)).toList();
+        List<R> copies = rules.stream()
+                .map(rule -> OwnedCopies.of(type.ruleClass().cast(rule), owner))
+                .toList();
         List<R> before = copies.isEmpty() ? byOwner.remove(owner) : byOwner.put(owner, copies);
         return !copies.equals(before == null ? List.of() : before);
     }
