@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The counters only ever grow. The first event or reading of a new second moves their growth into the history, so
  * no thread is needed and nothing is lost; an event that races with that step is at worst counted one second late.
  *
- * <p>A quick, successful call of weight 1 costs two striped adds, one as it starts and one as it ends. The second
+ * <p>A quick, successful call of weight 1 costs two adds, one as it starts and one as it ends. The second
  * holds the call and its time in one number: 28 bits of calls above 36 bits of microseconds. Only times below 256 µs
  * go there, so neither part can overflow below 268 million calls a second.
  */
@@ -43,13 +44,21 @@ public final class CallerStats {
     private static final int BORROWED = 4;
     private static final int SLOW_MICROS = 5;
 
+    private static final AtomicLongFieldUpdater<CallerStats> STARTED =
+            AtomicLongFieldUpdater.newUpdater(CallerStats.class, "started");
+    private static final AtomicLongFieldUpdater<CallerStats> ENDED =
+            AtomicLongFieldUpdater.newUpdater(CallerStats.class, "ended");
+
     private final String resource;
     private final Caller caller;
     private final boolean inbound;
     private final @Nullable String calledFrom;
 
-    private final LongAdder started = new LongAdder();
-    private final LongAdder ended = new LongAdder();
+
+    // Fields, and not objects of their own, as each further object is a cache miss for a resource among thousands.
+    private volatile long started;
+    private volatile long ended;
+
 
     private final AtomicLongArray rare = new AtomicLongArray(SLOW_MICROS + 1);
 
@@ -89,7 +98,7 @@ public final class CallerStats {
         if (count != 1) {
             rare.addAndGet(EXTRA_PASSED, count - 1L);
         }
-        add(ThreadCounters.STARTED, started, 1);
+        add(ThreadCounters.STARTED, STARTED, 1);
         return !retired || !staysRetired();
     }
 
@@ -123,7 +132,7 @@ public final class CallerStats {
         turnTo(now);
         long micros = durationNanos / 1000;
         if (count == 1 && outcome == Outcome.SUCCESS && micros < QUICK_MICROS) {
-            add(ThreadCounters.ENDED, ended, (1L << CALLS_SHIFT) + micros);
+            add(ThreadCounters.ENDED, ENDED, (1L << CALLS_SHIFT) + micros);
         } else {
             endedOtherwise(count, outcome, micros);
         }
@@ -142,19 +151,21 @@ public final class CallerStats {
             rare.addAndGet(FAILED, count);
         }
         // Last, so that an end which is tried again after a stack overflow leaves the calls in flight right.
-        ended.add(1L << CALLS_SHIFT);
+        add(ThreadCounters.ENDED, ENDED, 1L << CALLS_SHIFT);
     }
 
-    private void add(int counter, LongAdder shared, long amount) {
+    private void add(int counter, AtomicLongFieldUpdater<CallerStats> field, long amount) {
         ThreadCounters own = lanes;
-        if (own == null || !busy || !own.add(counter, amount)) {
-            shared.add(amount);
+        if (busy && own != null) {
+            own.add(counter, amount);
+        } else {
+            field.getAndAdd(this, amount);
         }
     }
 
-    private long sum(int counter, LongAdder shared) {
+    private long sum(int counter, long quiet) {
         ThreadCounters own = lanes;
-        return shared.sum() + (own == null ? 0 : own.sum(counter));
+        return quiet + (own == null ? 0 : own.sum(counter));
     }
 
     private void turnTo(long now) {

@@ -1,13 +1,14 @@
 package io.sentinel.internal.stat;
 
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Counters for the few threads that drive a very busy {@link CallerStats}, such as event loops, which they add to with a
  * plain write in place of an atomic one.
  *
  * <p><b>Invariant.</b> A lane belongs for good to the first thread that claims it, and only that thread writes its
- * counters, so no update is lost. A thread whose lane is taken is told so, and counts in the caller's shared counters.
+ * counters, so no update is lost. A thread whose lane is taken counts in a shared adder.
  */
 final class ThreadCounters {
 
@@ -23,20 +24,21 @@ final class ThreadCounters {
 
     private final AtomicLongArray slots = new AtomicLongArray((LANES + 1) * STRIDE);
 
-    /** Adds to the current thread's lane, and says whether it has one. */
-    boolean add(int counter, long amount) {
+    private final LongAdder[] shared = {new LongAdder(), new LongAdder()};
+
+    void add(int counter, long amount) {
         long thread = Thread.currentThread().getId();
         int lane = (((int) thread & (LANES - 1)) + 1) * STRIDE;
         long owner = slots.getPlain(lane + OWNER);
         if (owner != thread && (owner != 0 || !slots.compareAndSet(lane + OWNER, 0, thread))) {
-            return false;
+            shared[counter - STARTED].add(amount);
+            return;
         }
         slots.setOpaque(lane + counter, slots.getPlain(lane + counter) + amount);
-        return true;
     }
 
     long sum(int counter) {
-        long sum = 0;
+        long sum = shared[counter - STARTED].sum();
         for (int lane = 1; lane <= LANES; lane++) {
             sum += slots.get(lane * STRIDE + counter);
         }
