@@ -53,7 +53,7 @@ final class Admission {
         for (CallEntry entry = call; entry != null; ) {
             try {
                 Resource resource = resources.get(entry.resource(), entry.nanos());
-                entry.stats = resource.stats().of(entry.caller(), entry.inbound());
+                entry.stats = resource.statsOf(entry.caller(), entry.inbound());
                 if (entry.stats == null) {
                     int type = described == null ? ResourceTypeConstants.COMMON : described.resourceType;
                     String above = calledFrom == null ? null : calledFrom.treeName();

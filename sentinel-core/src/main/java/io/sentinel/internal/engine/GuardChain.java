@@ -13,15 +13,21 @@ public final class GuardChain {
     private final ChainGuard[] guards;
     private final FaultLog faults;
 
+    /** The guard if there is just one, as there mostly is. That spares a call the array, which is a cache miss. */
+    private final @Nullable ChainGuard only;
+
     GuardChain(Stream<ChainGuard> guards, FaultLog faults) {
         this.guards = guards.toArray(ChainGuard[]::new);
         this.faults = faults;
+        this.only = this.guards.length == 1 ? this.guards[0] : null;
     }
 
     /** Asks the guards in order until one refuses. A guard that fails is reported and passed over. */
     public Permit reserve(Call call) {
         Permit held = Permit.FREE;
-        for (ChainGuard guard : guards) {
+        int count = only == null ? guards.length : 1;
+        for (int i = 0; i < count; i++) {
+            ChainGuard guard = only == null ? guards[i] : only;
             try {
                 held = Permits.and(held, guard.reserve(call), call);
             } catch (Throwable fault) {

@@ -1,6 +1,8 @@
 package io.sentinel.internal.engine;
 
+import io.sentinel.internal.stat.CallerStats;
 import io.sentinel.internal.stat.ResourceStats;
+import io.sentinel.spi.Caller;
 import org.jspecify.annotations.Nullable;
 
 /** One resource: its guards, and where its calls are counted. */
@@ -14,6 +16,9 @@ public final class Resource {
 
     private @Nullable GuardChain chain;
 
+    /** Most resources have one caller, which is found here without hashing. */
+    private volatile @Nullable CallerStats firstCaller;
+
     Resource(String name, ResourceStats stats) {
         this.name = name;
         this.stats = stats;
@@ -23,8 +28,26 @@ public final class Resource {
         return name;
     }
 
-    public ResourceStats stats() {
+    ResourceStats stats() {
         return stats;
+    }
+
+    /** The statistics of a known caller; otherwise null, and {@link ResourceTable#addCaller} is next. */
+    public @Nullable CallerStats statsOf(Caller caller, boolean inbound) {
+        CallerStats first = firstCaller;
+        if (first != null && first.counts(caller, inbound)) {
+            return first;
+        }
+        CallerStats found = stats.of(caller, inbound);
+        if (first == null) {
+            firstCaller = found;
+        }
+        return found;
+    }
+
+    void forgetIdleCallers(long now) {
+        stats.forgetIdle(now);
+        firstCaller = null;
     }
 
     /** The guards under this policy, which are built now if it has changed. */

@@ -114,7 +114,7 @@ public final class ResourceTable {
         try {
             overflowStats.forgetIdle(now);
             named.forEach((name, resource) -> {
-                resource.stats().forgetIdle(now);
+                resource.forgetIdleCallers(now);
                 if (!policy.names(name) && resource.stats().retireIfEmpty()) {
                     named.remove(name, resource);
                 }

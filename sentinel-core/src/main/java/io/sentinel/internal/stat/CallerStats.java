@@ -11,8 +11,8 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +54,9 @@ public final class CallerStats {
     private final boolean inbound;
     private final @Nullable String calledFrom;
 
-
     // Fields, and not objects of their own, as each further object is a cache miss for a resource among thousands.
     private volatile long started;
     private volatile long ended;
-
 
     private final AtomicLongArray rare = new AtomicLongArray(SLOW_MICROS + 1);
 
@@ -270,6 +268,12 @@ public final class CallerStats {
     /** The name under which the resource is counted. */
     public String resource() {
         return resource;
+    }
+
+    /** Whether this is where that caller's calls are counted now. */
+    @SuppressWarnings("ReferenceEquality") // A shortcut for the default caller.
+    public boolean counts(Caller other, boolean isInbound) {
+        return inbound == isInbound && (caller == other || caller.equals(other)) && !retired;
     }
 
     Caller caller() {

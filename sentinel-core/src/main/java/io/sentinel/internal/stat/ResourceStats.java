@@ -23,9 +23,6 @@ public final class ResourceStats {
     private final StatisticsBounds bounds;
     private final Map<Key, CallerStats> callers = new ConcurrentHashMap<>(2);
 
-    /** Most resources have one caller, which is found here without hashing. */
-    private volatile @Nullable CallerStats first;
-
     private final LongAdder wouldRefuse = new LongAdder();
     private Totals forgotten = Totals.ZERO;
     private boolean retired;
@@ -39,15 +36,7 @@ public final class ResourceStats {
 
     /** The statistics of a known caller; otherwise null, and {@link #add} is next. */
     public @Nullable CallerStats of(Caller caller, boolean inbound) {
-        CallerStats stats = first;
-        return stats != null && stats.inbound() == inbound && same(stats.caller(), caller)
-                ? stats
-                : callers.get(new Key(caller, inbound));
-    }
-
-    @SuppressWarnings("ReferenceEquality") // A shortcut for the default caller.
-    private static boolean same(Caller a, Caller b) {
-        return a == b || a.equals(b);
+        return callers.get(new Key(caller, inbound));
     }
 
     /** Null if the resource has been dropped, and must be looked up again. */
@@ -84,9 +73,6 @@ public final class ResourceStats {
             stats = new CallerStats(name, key.caller(), key.inbound(), calledFrom, now);
             account(stats, 1);
             callers.put(key, stats);
-            if (first == null) {
-                first = stats;
-            }
         }
         return stats;
     }
@@ -100,9 +86,6 @@ public final class ResourceStats {
                 each.remove();
                 forgotten = forgotten.plus(last);
                 account(stats, -1);
-                if (stats.equals(first)) {
-                    first = null;
-                }
             }
         }
     }
