@@ -21,6 +21,7 @@
     <module>sentinel-spring-webmvc</module>
     <module>sentinel-spring-webflux</module>
     <module>sentinel-spring-cloud</module>
+    <module>sentinel-spring-messaging</module>
     <module>sentinel-dubbo</module>
     <module>sentinel-grpc</module>
     <module>sentinel-redis</module>

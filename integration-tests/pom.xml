@@ -34,6 +34,7 @@
     <module>circuitbreaker</module>
     <module>dubbo</module>
     <module>grpc</module>
+    <module>messaging</module>
     <module>test-starter</module>
     <module>sources</module>
     <module>actuator</module>

@@ -28,6 +28,11 @@
       </dependency>
       <dependency>
         <groupId>io.sentinel</groupId>
+        <artifactId>sentinel-spring-messaging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sentinel</groupId>
         <artifactId>sentinel-dubbo</artifactId>
         <version>${project.version}</version>
       </dependency>
