@@ -270,10 +270,10 @@ public final class CallerStats {
         return resource;
     }
 
-    /** Whether this is where that caller's calls are counted now. */
+    /** Whether these are that caller's statistics. */
     @SuppressWarnings("ReferenceEquality") // A shortcut for the default caller.
     public boolean counts(Caller other, boolean isInbound) {
-        return inbound == isInbound && (caller == other || caller.equals(other)) && !retired;
+        return inbound == isInbound && (caller == other || caller.equals(other));
     }
 
     Caller caller() {
