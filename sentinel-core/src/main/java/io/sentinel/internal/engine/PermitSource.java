@@ -13,15 +13,7 @@ public interface PermitSource {
     /** Takes the call's permits from the counter of {@code key}; a source with one counter ignores the key. */
     Permit take(Call call, Object key, Limit limit);
 
-    static PermitSource of(Limiter limiter, RefusalFactory refusals) {
-        return (call, key, limit) -> take(limiter, call, key, limit, refusals);
-    }
-
     static PermitSource of(ResourceState<Limiter> limiters, RefusalFactory refusals) {
-        Limiter permanent = limiters.permanent();
-        if (permanent != null) {
-            return of(permanent, refusals);
-        }
         ResourceState.Reservation<Limiter, Limit> reservation =
                 (limiter, call, key, limit) -> take(limiter, call, key, limit, refusals);
         return (call, key, limit) -> limiters.reserve(call, key, limit, reservation);

@@ -22,12 +22,18 @@ final class FlowGuard extends LimitGuard {
     /** Null if the rule applies to every entrance. */
     private final @Nullable String entrance;
 
+    // Most rules have one local limiter for good. Asking it directly spares a call a cache miss.
+    private final @Nullable Limiter onlyLimiter;
+    private final PermitSource.RefusalFactory refusals;
+
     FlowGuard(LimitSpec spec, ResourceState<Limiter> limiters, PermitSource permits, Set<String> namedOrigins) {
         super(spec, limiters, permits, namedOrigins);
         Algorithm algorithm = spec.algorithm();
         boolean mayBorrow = algorithm.kind() == Algorithm.Kind.SLIDING_WINDOW && algorithm.warmUpSeconds() == 0;
         this.prioritizedLimit = mayBorrow ? limit.waitingUpTo(BORROW_NANOS) : limit;
         this.entrance = spec.entrance();
+        this.onlyLimiter = spec.sharing() == null ? limiters.permanent() : null;
+        this.refusals = spec.refusals();
     }
 
     @Override
@@ -36,7 +42,11 @@ final class FlowGuard extends LimitGuard {
             return Permit.FREE;
         }
         if (coversOriginOf(call)) {
-            return permits.take(call, call.caller().origin(), call.prioritized() ? prioritizedLimit : limit);
+            String origin = call.caller().origin();
+            Limit asked = call.prioritized() ? prioritizedLimit : limit;
+            return onlyLimiter == null
+                    ? permits.take(call, origin, asked)
+                    : PermitSource.take(onlyLimiter, call, origin, asked, refusals);
         }
         return measuresAllOrigins() ? limiters.reserve(call, "", limit, FlowGuard::charge) : Permit.FREE;
     }
