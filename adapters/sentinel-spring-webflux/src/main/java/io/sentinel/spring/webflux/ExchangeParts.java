@@ -2,8 +2,9 @@ package io.sentinel.spring.webflux;
 
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.spi.RequestParts;
-import java.net.InetSocketAddress;
+import io.sentinel.spring.http.Users;
 import java.net.URI;
+import java.security.Principal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,18 +15,19 @@ import org.springframework.http.HttpCookie;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 
 /** The parts of a reactive request that rules count by. It never touches the body. */
 public record ExchangeParts(ServerWebExchange exchange) implements RequestParts {
 
+    private static final String USER = ExchangeParts.class.getName();
     private static final Pattern PORT = Pattern.compile(":\\d*$");
 
     @Override
     public @Nullable String read(GatewayParamFlowItem.Part part, String name) {
         ServerHttpRequest request = exchange.getRequest();
         return switch (part) {
-            // Whether a proxy's headers are believed is for the server's own forwarded-header setting to say.
-            case CLIENT_IP -> addressOf(request.getRemoteAddress());
+            case CLIENT_IP -> ForwardedClients.keyOf(exchange);
             case HOST -> hostOf(request.getURI());
             case HEADER -> request.getHeaders().getFirst(name);
             case URL_PARAM -> firstOf(request.getQueryParams().get(name));
@@ -37,11 +39,32 @@ public record ExchangeParts(ServerWebExchange exchange) implements RequestParts 
         };
     }
 
-    private static @Nullable String addressOf(@Nullable InetSocketAddress peer) {
-        if (peer == null) {
-            return null;
-        }
-        return peer.isUnresolved() ? peer.getHostString() : peer.getAddress().getHostAddress();
+    /**
+     * Looks up the exchange's user, and says whether there is one. A rule cannot wait for that, so until this has been
+     * done the request is anonymous to rules.
+     */
+    static Mono<Boolean> loadUser(ServerWebExchange exchange) {
+        return exchange.getPrincipal()
+                .mapNotNull(Users::authenticated)
+                .doOnNext(user -> exchange.getAttributes().put(USER, user))
+                .hasElement();
+    }
+
+    @Override
+    public @Nullable String principal() {
+        Principal user = exchange.getAttribute(USER);
+        return user == null ? null : user.getName();
+    }
+
+    @Override
+    public @Nullable String claim(String name) {
+        return Users.claimOf(exchange.getAttribute(USER), name);
+    }
+
+    @Override
+    public <T> @Nullable T unwrap(Class<T> type) {
+        Object found = type.isInstance(exchange) ? exchange : exchange.getAttribute(USER);
+        return type.isInstance(found) ? type.cast(found) : null;
     }
 
     /** {@code getHost} knows no name with an underscore, which would then escape its limit. */

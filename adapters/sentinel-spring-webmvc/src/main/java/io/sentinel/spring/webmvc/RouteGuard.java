@@ -7,6 +7,7 @@ import io.sentinel.EntryType;
 import io.sentinel.ResourceTypeConstants;
 import io.sentinel.Sentinel;
 import io.sentinel.spi.CallbackFaults;
+import io.sentinel.spring.http.ClientAddressResolver;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.RouteNames;
 import jakarta.servlet.DispatcherType;
@@ -32,6 +33,7 @@ public final class RouteGuard {
     private final RouteNames names;
     private final HttpOutcomes outcomes;
     private final RequestOriginParser origins;
+    private final ClientAddressResolver addresses;
     private final Predicate<HttpServletRequest> covered;
     private final PendingRequests pending = new PendingRequests();
     private final CallbackFaults faults = new CallbackFaults(RequestOriginParser.class, "The request has no origin");
@@ -42,11 +44,13 @@ public final class RouteGuard {
             RouteNames names,
             HttpOutcomes outcomes,
             RequestOriginParser origins,
+            ClientAddressResolver addresses,
             List<String> urlPatterns) {
         this.sentinel = sentinel;
         this.names = names;
         this.outcomes = outcomes;
         this.origins = origins;
+        this.addresses = addresses;
         this.covered = matcherFor(RouteNames.narrowing(urlPatterns));
     }
 
@@ -84,7 +88,7 @@ public final class RouteGuard {
                 .type(EntryType.IN)
                 .resourceType(ResourceTypeConstants.COMMON_WEB)
                 .context(contextOf(request, resource))
-                .parts(new ServletRequestParts(request)));
+                .parts(new ServletRequestParts(request, addresses)));
         exchange.hold(entry, resource, outcomes, pending);
         WebAsyncManager async = WebAsyncUtils.getAsyncManager(request);
         async.registerCallableInterceptor(CallableScope.class, new CallableScope(entry.getAsyncContext()));

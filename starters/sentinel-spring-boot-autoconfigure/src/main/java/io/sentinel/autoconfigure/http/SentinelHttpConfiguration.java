@@ -1,5 +1,6 @@
 package io.sentinel.autoconfigure.http;
 
+import io.sentinel.spring.http.ClientAddressResolver;
 import io.sentinel.spring.http.HttpFailureJudge;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
@@ -7,6 +8,7 @@ import io.sentinel.spring.http.RouteNames;
 import io.sentinel.spring.http.UrlCleaner;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
@@ -28,6 +30,12 @@ public class SentinelHttpConfiguration {
                 properties.http().includeContextPath()
                         && environment.getProperty(ALIBABA_CONTEXT_PATH, Boolean.class, true),
                 properties.webContextUnify());
+    }
+
+    @Bean
+    ClientAddressResolver sentinelClientAddressResolver(
+            SentinelHttpProperties properties, ApplicationContext application) {
+        return new ForwardedHeaders(application).resolver(properties.http());
     }
 
     @Bean

@@ -41,19 +41,28 @@ public record SentinelHttpProperties(
      *
      * @param originHeader Request header that names the caller. An origin parser bean takes its place.
      * @param includeContextPath Whether the name of a route includes the server's context path.
-     * @param status Status of a refusal, from 400 to 599, by kind of rule: flow, degrade, param-flow, system, authority
-     *     or custom. It is 403 for authority rules and 429 for the rest unless set here.
+     * @param status Status of a refusal, from 400 to 599, by kind of rule: flow, degrade, param-flow, system, authority,
+     *     quota or custom. It is 403 for authority rules and 429 for the rest unless set here.
      * @param rateLimitHeaders Whether a refusal tells the client its limit, in the RateLimit and RateLimit-Policy headers.
+     *     Quotas have their own setting.
+     * @param trustedProxies Addresses or networks of the proxies in front of the application that are not on a private
+     *     network, such as 203.0.113.0/24.
+     * @param clientAddressHeader Header in which the proxies give the client's address. By default it is
+     *     X-Forwarded-For, or Forwarded for a request without that.
      */
     public record Http(
             @Nullable String originHeader,
             @DefaultValue("true") boolean includeContextPath,
             @DefaultValue Map<BlockException.Kind, Integer> status,
-            @DefaultValue("false") boolean rateLimitHeaders) {
+            @DefaultValue("false") boolean rateLimitHeaders,
+            @DefaultValue List<String> trustedProxies,
+            @Nullable String clientAddressHeader) {
 
-        /** A blank header is none, so {@link #originHeader} is either null or a name. */
+        /** A blank header is none, so each of the two is either null or a name. */
         public Http {
             originHeader = originHeader == null || originHeader.isBlank() ? null : originHeader.strip();
+            clientAddressHeader =
+                    clientAddressHeader == null || clientAddressHeader.isBlank() ? null : clientAddressHeader.strip();
         }
     }
 }

@@ -3,10 +3,12 @@ package io.sentinel.autoconfigure.webflux;
 import io.sentinel.autoconfigure.http.SentinelHttpConfiguration;
 import io.sentinel.autoconfigure.http.SentinelHttpProperties;
 import io.sentinel.spring.http.BlockPage;
+import io.sentinel.spring.http.ClientAddressResolver;
 import io.sentinel.spring.http.HttpRefusals;
 import io.sentinel.spring.webflux.BlockRequestHandler;
 import io.sentinel.spring.webflux.ExchangeOriginParser;
 import io.sentinel.spring.webflux.ExchangeOrigins;
+import io.sentinel.spring.webflux.ForwardedClients;
 import io.sentinel.spring.webflux.RefusalWriter;
 import io.sentinel.spring.webflux.RequestWatcher;
 import java.util.List;
@@ -28,6 +30,11 @@ public class SentinelExchangeConfiguration {
     @Bean
     RequestWatcher sentinelRequestWatcher() {
         return new RequestWatcher();
+    }
+
+    @Bean
+    ForwardedClients sentinelForwardedClients(ClientAddressResolver addresses) {
+        return new ForwardedClients(addresses);
     }
 
     @Bean

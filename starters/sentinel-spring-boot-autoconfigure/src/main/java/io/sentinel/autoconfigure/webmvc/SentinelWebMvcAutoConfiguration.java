@@ -4,6 +4,7 @@ import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.autoconfigure.http.SentinelHttpConfiguration;
 import io.sentinel.autoconfigure.http.SentinelHttpProperties;
+import io.sentinel.spring.http.ClientAddressResolver;
 import io.sentinel.spring.http.HttpFailureJudge;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
@@ -68,6 +69,7 @@ public class SentinelWebMvcAutoConfiguration {
             RouteNames names,
             HttpOutcomes outcomes,
             ObjectProvider<RequestOriginParser> parser,
+            ClientAddressResolver addresses,
             SentinelHttpProperties shared) {
         String header = shared.http().originHeader();
         RequestOriginParser byHeader = header == null ? request -> null : request -> request.getHeader(header);
@@ -76,6 +78,7 @@ public class SentinelWebMvcAutoConfiguration {
                 names,
                 outcomes,
                 parser.getIfAvailable(() -> byHeader),
+                addresses,
                 shared.filter().urlPatterns());
     }
 
