@@ -194,6 +194,9 @@ final class Admission {
     }
 
     private BlockException refuse(CallEntry entry, BlockException refusal) {
+        if (entry.isDeferrable()) {
+            return refusal;
+        }
         for (CallEntry each = entry; each != null; each = each.inner()) {
             while (each.stats != null && !each.stats.refused(refusal.getKind(), each.count(), each.nanos())) {
                 each.stats = successorOf(each.stats, each);

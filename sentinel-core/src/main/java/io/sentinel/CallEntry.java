@@ -93,9 +93,9 @@ final class CallEntry implements AsyncEntry, Call {
         this.args = request.args;
         this.depth = depthWithin(within);
         this.nanos = now;
-        if (request.inner != null || request.parts != RequestParts.NONE) {
+        if (request.inner != null || request.parts != RequestParts.NONE || request.deferrable) {
             CallEntry inner = request.inner == null ? null : new CallEntry(engine, request.inner, caller, this, now);
-            this.extras = new Extras(request.parts, inner, List.of());
+            this.extras = new Extras(request.parts, inner, request.deferrable, List.of());
         }
     }
 
@@ -242,6 +242,7 @@ final class CallEntry implements AsyncEntry, Call {
             extras = new Extras(
                     before.parts(),
                     before.inner(),
+                    before.deferrable(),
                     Stream.concat(before.callbacks().stream(), Stream.of(callback))
                             .toList());
         }
@@ -254,11 +255,16 @@ final class CallEntry implements AsyncEntry, Call {
         Extras taken;
         synchronized (this) {
             taken = Objects.requireNonNullElse(extras, Extras.NONE);
-            extras = taken.inner() == null ? null : new Extras(RequestParts.NONE, taken.inner(), List.of());
+            extras = taken.inner() == null ? null : new Extras(RequestParts.NONE, taken.inner(), false, List.of());
         }
         for (BiConsumer<Context, Entry> callback : taken.callbacks()) {
             engine.services().faults().isolate(callback, () -> callback.accept(getAsyncContext(), this));
         }
+    }
+
+    boolean isDeferrable() {
+        Extras more = extras;
+        return more != null && more.deferrable();
     }
 
     boolean hasEnded() {
@@ -383,7 +389,11 @@ final class CallEntry implements AsyncEntry, Call {
         }
     }
 
-    private record Extras(RequestParts parts, @Nullable CallEntry inner, List<BiConsumer<Context, Entry>> callbacks) {
-        static final Extras NONE = new Extras(RequestParts.NONE, null, List.of());
+    private record Extras(
+            RequestParts parts,
+            @Nullable CallEntry inner,
+            boolean deferrable,
+            List<BiConsumer<Context, Entry>> callbacks) {
+        static final Extras NONE = new Extras(RequestParts.NONE, null, false, List.of());
     }
 }

@@ -20,6 +20,7 @@ public final class EntryRequest {
     int count = 1;
     boolean prioritized;
     boolean mayOverdraw;
+    boolean deferrable;
 
     @Nullable
     Priority priority;
@@ -83,6 +84,15 @@ public final class EntryRequest {
      */
     public EntryRequest mayOverdraw() {
         this.mayOverdraw = true;
+        return this;
+    }
+
+    /**
+     * For a caller that answers a refusal by asking again later, such as a message consumer. Nothing is lost, so the
+     * refusal is not counted, logged or told to listeners.
+     */
+    public EntryRequest deferrable() {
+        this.deferrable = true;
         return this;
     }
 
