@@ -3,9 +3,12 @@ package io.sentinel.rule;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,11 +83,18 @@ public final class FieldTable<T> {
         return knownToAlibaba;
     }
 
-    RuleField<T> field(String name) {
-        return fields.stream()
-                .filter(field -> field.name().equals(name))
+    /** If a condition does not hold in the bean, what it asks for: {@code grade is 1 (rate)}. */
+    Optional<String> unmet(RuleField.Condition condition, Object bean) {
+        String name = condition.path().split("\\.", 2)[0];
+        RuleField<T> field = fields.stream()
+                .filter(each -> each.name().equals(name))
                 .findFirst()
                 .orElseThrow();
+        return condition.values().contains(Objects.toString(field.get(bean), ""))
+                ? Optional.empty()
+                : Optional.of(condition.values().stream()
+                        .map(field.type()::describe)
+                        .collect(Collectors.joining(" or ", name + " is ", "")));
     }
 
     void check(Object bean, String prefix, List<RuleFault> faults) {

@@ -3,6 +3,7 @@ package io.sentinel.rule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -124,7 +125,7 @@ public final class FieldType<V> {
                 .filter(code -> !names[code].startsWith(" "))
                 .boxed()
                 .toList();
-        return FieldType.<Integer>of(Kind.CODE, Map.copyOf(codes))
+        return FieldType.<Integer>of(Kind.CODE, Collections.unmodifiableMap(codes))
                 .offering(offered.stream().map(String::valueOf).toArray(String[]::new))
                 .matching(
                         code -> code >= 0 && code < names.length,
@@ -187,6 +188,19 @@ public final class FieldType<V> {
     /** For a list, a set or a map. */
     public FieldType<?> item() {
         return (FieldType<?>) detail;
+    }
+
+    /** A value as messages show it, which for a code is with its name. */
+    String describe(String value) {
+        return value.isEmpty()
+                ? "left out"
+                : kind != Kind.CODE
+                        ? value
+                        : codesByName().entrySet().stream()
+                                .filter(code -> value.equals(code.getValue().toString()))
+                                .map(code -> value + " (" + code.getKey() + ")")
+                                .findFirst()
+                                .orElse(value);
     }
 
     boolean isSingle() {

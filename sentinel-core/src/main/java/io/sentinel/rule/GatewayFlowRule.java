@@ -3,6 +3,7 @@ package io.sentinel.rule;
 import static io.sentinel.rule.FieldType.FLAG;
 import static io.sentinel.rule.FieldType.INT;
 import static io.sentinel.rule.FieldType.RESOURCE;
+import static io.sentinel.rule.LimitFields.REJECT_OR_QUEUE;
 
 import java.util.Arrays;
 import java.util.List;
@@ -25,22 +26,14 @@ public final class GatewayFlowRule extends Rule {
                 .label("route")
                 .required("a route id or the name of an API group");
         FIELDS.section("key");
-        FIELDS.add(
-                        "paramItem",
-                        FieldType.object(GatewayParamFlowItem.FIELDS),
-                        r -> r.paramItem,
-                        GatewayFlowRule::setParamItem)
+        FIELDS.add("paramItem", GatewayParamFlowItem.TYPE, r -> r.paramItem, GatewayFlowRule::setParamItem)
                 .label("wholeOrPart");
         FIELDS.section("limit");
         FIELDS.add("grade", LimitFields.GRADE, r -> r.grade, GatewayFlowRule::setGrade);
         LimitFields.addCount(FIELDS, LimitFields.CALLS, r -> r.count, GatewayFlowRule::setCount);
         FIELDS.add("intervalSec", LimitFields.SECONDS, r -> r.intervalSec, GatewayFlowRule::setIntervalSec)
                 .shownWhen("grade", 1);
-        FIELDS.add(
-                        "controlBehavior",
-                        LimitFields.REJECT_OR_QUEUE,
-                        r -> r.controlBehavior,
-                        GatewayFlowRule::setControlBehavior)
+        FIELDS.add("controlBehavior", REJECT_OR_QUEUE, r -> r.controlBehavior, GatewayFlowRule::setControlBehavior)
                 .shownWhen("grade", 1);
         FIELDS.add("burst", INT.atLeast(0), r -> r.burst, GatewayFlowRule::setBurst)
                 .shownWhen("grade", 1)
@@ -52,7 +45,7 @@ public final class GatewayFlowRule extends Rule {
                         GatewayFlowRule::setMaxQueueingTimeoutMs)
                 .label("maxWait")
                 .shownWhen("grade", 1)
-                .shownWhen("controlBehavior", 2, 3);
+                .shownWhen("controlBehavior", 2);
         FIELDS.section("cluster");
         FIELDS.add("clusterMode", FLAG, r -> r.clusterMode, GatewayFlowRule::setClusterMode)
                 .omittedAtDefault();

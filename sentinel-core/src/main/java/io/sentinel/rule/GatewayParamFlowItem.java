@@ -28,8 +28,10 @@ public final class GatewayParamFlowItem extends RuleBean {
         CONTAINS
     }
 
-    static final FieldTable<GatewayParamFlowItem> FIELDS =
+    private static final FieldTable<GatewayParamFlowItem> FIELDS =
             new FieldTable<>("a paramItem", GatewayParamFlowItem::new).knownToAlibaba();
+
+    static final FieldType<GatewayParamFlowItem> TYPE = FieldType.object(FIELDS);
 
     static {
         FieldType<Integer> parts = FieldType.code(

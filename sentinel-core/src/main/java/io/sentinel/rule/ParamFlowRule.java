@@ -2,6 +2,7 @@ package io.sentinel.rule;
 
 import static io.sentinel.rule.FieldType.FLAG;
 import static io.sentinel.rule.FieldType.INT;
+import static io.sentinel.rule.LimitFields.REJECT_OR_QUEUE;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,11 +28,7 @@ public final class ParamFlowRule extends AbstractRule {
         FIELDS.summarize("grade", "count", "durationInSec");
         addTarget(FIELDS);
         FIELDS.section("key");
-        FIELDS.add(
-                        "paramItem",
-                        FieldType.object(GatewayParamFlowItem.FIELDS),
-                        r -> r.paramItem,
-                        ParamFlowRule::setParamItem)
+        FIELDS.add("paramItem", GatewayParamFlowItem.TYPE, r -> r.paramItem, ParamFlowRule::setParamItem)
                 .label("argumentOrPart");
         FIELDS.add("paramIdx", INT, r -> r.paramIdx, ParamFlowRule::setParamIdx)
                 .shownWhen("paramItem.parseStrategy", "")
@@ -42,11 +39,7 @@ public final class ParamFlowRule extends AbstractRule {
         FIELDS.add("durationInSec", LimitFields.SECONDS, r -> r.durationInSec, ParamFlowRule::setDurationInSec)
                 .label("intervalSec")
                 .shownWhen("grade", 1);
-        FIELDS.add(
-                        "controlBehavior",
-                        LimitFields.REJECT_OR_QUEUE,
-                        r -> r.controlBehavior,
-                        ParamFlowRule::setControlBehavior)
+        FIELDS.add("controlBehavior", REJECT_OR_QUEUE, r -> r.controlBehavior, ParamFlowRule::setControlBehavior)
                 .shownWhen("grade", 1);
         FIELDS.add("burstCount", INT.atLeast(0), r -> r.burstCount, ParamFlowRule::setBurstCount)
                 .label("burst")
@@ -55,7 +48,7 @@ public final class ParamFlowRule extends AbstractRule {
         FIELDS.add("maxQueueingTimeMs", INT.atLeast(0), r -> r.maxQueueingTimeMs, ParamFlowRule::setMaxQueueingTimeMs)
                 .label("maxWait")
                 .shownWhen("grade", 1)
-                .shownWhen("controlBehavior", 2, 3);
+                .shownWhen("controlBehavior", 2);
         addCallers(FIELDS);
         FIELDS.section("exceptions");
         FieldType<List<ParamFlowItem>> items = FieldType.listOf(FieldType.object(ParamFlowItem.FIELDS));

@@ -94,7 +94,7 @@ public final class RuleField<T> {
         });
     }
 
-    /** Forms show the field only while another one has one of these values. */
+    /** The field has an effect only while another has one of these values. Otherwise forms hide it, and setting it is a warning. */
     RuleField<T> shownWhen(String path, Object... values) {
         shownWhen.add(condition(path, values));
         return this;
@@ -102,9 +102,7 @@ public final class RuleField<T> {
 
     /** As {@link #shownWhen}, and at other times the field is not checked either. */
     RuleField<T> onlyWhen(String other, Object... values) {
-        List<Object> wanted = List.of(values);
-        inUse = inUse.and(bean ->
-                wanted.contains(Objects.requireNonNullElse(table.field(other).get(bean), "")));
+        inUse = inUse.and(bean -> table.unmet(condition(other, values), bean).isEmpty());
         return shownWhen(other, values);
     }
 

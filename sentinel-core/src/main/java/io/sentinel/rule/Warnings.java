@@ -3,12 +3,11 @@ package io.sentinel.rule;
 import io.sentinel.rule.RuleWarning.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the fields of one rule that would be ignored, or read otherwise than a person reads them. */
 final class Warnings {
-    private static final FlowRule FLOW_DEFAULTS = new FlowRule();
-
     private final List<RuleWarning> found = new ArrayList<>();
 
     private Warnings() {}
@@ -20,16 +19,12 @@ final class Warnings {
             warnings.resource(common);
             warnings.wildcard("limitApp", common.getLimitApp());
         }
-        if (rule instanceof FlowRule flow) {
-            warnings.flow(flow);
-        } else if (rule instanceof DegradeRule degrade) {
-            warnings.degrade(degrade);
-        } else if (rule instanceof ParamFlowRule param) {
-            warnings.param(param);
+        rule.table().fields().forEach(field -> warnings.unused(rule, field));
+        if (rule instanceof ParamFlowRule param) {
+            warnings.bucket(param.getGrade(), param.getCount(), param.getControlBehavior(), param.getParamItem());
         } else if (rule instanceof GatewayFlowRule gateway) {
             warnings.bucket(
-                    gateway.getGrade(), gateway.getCount(), gateway.getControlBehavior(), "burst", gateway.getBurst());
-            warnings.pattern(gateway.getParamItem());
+                    gateway.getGrade(), gateway.getCount(), gateway.getControlBehavior(), gateway.getParamItem());
         } else if (rule instanceof AuthorityRule authority) {
             warnings.authority(authority);
         } else if (rule instanceof SystemRule system) {
@@ -83,51 +78,24 @@ final class Warnings {
                 "begins or ends with white space, which is part of the name");
     }
 
-    private void flow(FlowRule rule) {
-        if (rule.grade() == FlowRule.Grade.CONCURRENCY) {
-            noEffect(rule.getControlBehavior() != 0, "controlBehavior", "in a concurrency rule, which always rejects");
-            noEffect(rule.getIntervalSec() != 1, "intervalSec", "in a concurrency rule");
+    /** Exported documents often hold 0, or a whole object, for a field that nobody filled in. */
+    private void unused(Rule rule, RuleField<?> field) {
+        Object value = field.get(rule);
+        boolean isSet = value != null
+                && field.type().isSingle()
+                && !value.equals(field.defaultValue())
+                && !value.toString().matches(field.defaultValue() == null ? "\\s*" : "0(\\.0)?");
+        if (isSet) {
+            List<String> reasons = field.meanings().stream()
+                    .map(meaning -> meaning.conditions().stream()
+                            .flatMap(condition -> rule.table().unmet(condition, rule).stream())
+                            .collect(Collectors.joining(" and ")))
+                    .toList();
+            noEffect(!reasons.contains(""), field.name(), "unless " + String.join(" or ", reasons));
         }
-        noEffect(
-                rule.strategy() == FlowRule.Strategy.DIRECT
-                        && rule.getRefResource() != null
-                        && !rule.getRefResource().isBlank(),
-                "refResource",
-                "unless strategy is 1 (relate) or 2 (chain)");
-        noEffect(
-                !rule.behavior().queues() && isSet(rule.getMaxQueueingTimeMs(), FLOW_DEFAULTS.getMaxQueueingTimeMs()),
-                "maxQueueingTimeMs",
-                "unless a rate rule's controlBehavior is 2 or 3 (queue)");
-        noEffect(
-                !rule.behavior().warmsUp() && isSet(rule.getWarmUpPeriodSec(), FLOW_DEFAULTS.getWarmUpPeriodSec()),
-                "warmUpPeriodSec",
-                "unless a rate rule's controlBehavior is 1 or 3 (warm-up)");
     }
 
-    /** Exported documents often hold 0 for a field that nobody filled in. */
-    private static boolean isSet(double value, double byDefault) {
-        return value != 0 && value != byDefault;
-    }
-
-    private void degrade(DegradeRule rule) {
-        noEffect(
-                rule.grade() != DegradeRule.Grade.SLOW_RATIO && isSet(rule.getSlowRatioThreshold(), 1),
-                "slowRatioThreshold",
-                "unless grade is 0 (slow-call ratio)");
-    }
-
-    private void param(ParamFlowRule rule) {
-        bucket(rule.getGrade(), rule.getCount(), rule.getControlBehavior(), "burstCount", rule.getBurstCount());
-        pattern(rule.getParamItem());
-        noEffect(rule.getParamItem() != null && rule.getParamIdx() != null, "paramIdx", "beside a paramItem");
-        noEffect(
-                rule.getControlBehavior() != RuleConstant.CONTROL_BEHAVIOR_RATE_LIMITER
-                        && rule.getMaxQueueingTimeMs() != 0,
-                "maxQueueingTimeMs",
-                "unless controlBehavior is 2 (queue)");
-    }
-
-    private void bucket(int grade, double count, int behavior, String burstField, int burst) {
+    private void bucket(int grade, double count, int behavior, @Nullable GatewayParamFlowItem item) {
         boolean rate = grade == RuleConstant.FLOW_GRADE_QPS;
         boolean queues = behavior == RuleConstant.CONTROL_BEHAVIOR_RATE_LIMITER;
         add(
@@ -140,11 +108,6 @@ final class Warnings {
                 "controlBehavior",
                 Kind.NO_WARM_UP,
                 "only rejects, as this type of rule has no warm-up");
-        noEffect(!rate && behavior != 0, "controlBehavior", "in a concurrency rule, which always rejects");
-        noEffect(burst != 0 && (!rate || queues), burstField, "in a queue or a concurrency rule");
-    }
-
-    private void pattern(@Nullable GatewayParamFlowItem item) {
         if (item != null && item.getPattern() != null && item.match() != GatewayParamFlowItem.Match.REGEX) {
             wildcard("paramItem.pattern", item.getPattern());
         }

@@ -89,6 +89,18 @@ class RuleWarningsTest extends EngineTest {
     }
 
     @Test
+    void aFieldWithNoEffectSaysWhenItWouldHaveOne() {
+        assertThat(FlowRule.rate("r", 1)
+                        .setRefResource("s")
+                        .setWarmUpPeriodSec(60)
+                        .warnings())
+                .extracting(RuleWarning::toString)
+                .containsExactly(
+                        "warmUpPeriodSec has no effect unless controlBehavior is 1 (warm-up) or 3 (warm-up-queue)",
+                        "refResource has no effect unless strategy is 1 (relate) or strategy is 2 (chain)");
+    }
+
+    @Test
     void rulesThatMeanWhatTheySayHaveNone() {
         assertThat(List.of(
                         FlowRule.rate("r", 0.5)

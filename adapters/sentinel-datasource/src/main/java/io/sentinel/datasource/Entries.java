@@ -1,8 +1,5 @@
 package io.sentinel.datasource;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,12 +40,5 @@ record Entries(Kind<Object> item) implements Kind<Map<String, Object>> {
         } else if (value != null && values.put(name, value) != null) {
             findings.add(member.line(), entryPath, entryPath + " is given twice; keep one");
         }
-    }
-
-    @Override
-    public JsonNode write(Map<String, Object> values) {
-        ObjectNode object = JsonNodeFactory.instance.objectNode();
-        values.forEach((name, value) -> object.set(name, item.write(value)));
-        return object;
     }
 }

@@ -1,7 +1,5 @@
 package io.sentinel.datasource;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -73,12 +71,5 @@ record Items(Kind<Object> item, Supplier<Collection<Object>> empty) implements K
             }
         }
         return parts;
-    }
-
-    @Override
-    public JsonNode write(Collection<Object> values) {
-        return JsonNodeFactory.instance
-                .arrayNode()
-                .addAll(values.stream().map(item::write).toList());
     }
 }

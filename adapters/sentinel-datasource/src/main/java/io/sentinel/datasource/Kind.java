@@ -1,10 +1,9 @@
 package io.sentinel.datasource;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a field holds, and how that is spelled in a document.
+ * What a field holds, and how that is read from a document.
  *
  * @param <V> the value in the rule
  */
@@ -13,6 +12,4 @@ interface Kind<V> {
     /** Null if the value is left out or has a fault, which is then among the findings. */
     @Nullable
     V read(Node node, String path, Findings findings);
-
-    JsonNode write(V value);
 }

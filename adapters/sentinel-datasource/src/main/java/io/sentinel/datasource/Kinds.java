@@ -1,11 +1,5 @@
 package io.sentinel.datasource;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DoubleNode;
-import com.fasterxml.jackson.databind.node.IntNode;
-import com.fasterxml.jackson.databind.node.LongNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.sentinel.rule.FieldType;
 import io.sentinel.rule.RuleConstant;
 import java.math.BigDecimal;
@@ -17,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** The kinds of value in rule documents. Ranges are left to the rules' own checks. */
 final class Kinds {
 
-    static final Kind<String> NAME = new Single<>("text", Texts::name, TextNode::valueOf, true);
-    static final Kind<Integer> INT =
-            new Single<>("a whole number up to " + Integer.MAX_VALUE, Kinds::wholeInt, IntNode::valueOf, false);
+    static final Kind<String> NAME = new Single<>("text", Texts::name, true);
+    static final Kind<Integer> INT = new Single<>("a whole number up to " + Integer.MAX_VALUE, Kinds::wholeInt, false);
 
     private static final List<String> PRIMITIVES =
             List.of("int", "long", "double", "float", "short", "byte", "boolean", "char");
@@ -39,22 +31,17 @@ final class Kinds {
     @SuppressWarnings("unchecked") // A field is only given what was read for its type.
     static Kind<Object> of(FieldType<?> type) {
         Kind<?> kind = switch (type.kind()) {
-            case TEXT -> new Single<>("text", text -> text, TextNode::valueOf, true);
+            case TEXT -> new Single<>("text", text -> text, true);
             case NAME, RESOURCE -> NAME;
-            case ORIGIN -> new Single<>("one origin, default or other", Kinds::origin, TextNode::valueOf, false);
-            case ORIGINS -> new Origins();
-            case CLASS_NAME -> new Single<>("the name of a type", Kinds::className, TextNode::valueOf, true);
-            case WORD -> new Single<>(type.accepted(), text -> word(text, type.options()), TextNode::valueOf, false);
-            case FLAG -> new Single<>("true or false", Kinds::flag, BooleanNode::valueOf, false);
-            case NUMBER -> new Single<>("a number such as 1000 or 0.5", Kinds::decimal, DoubleNode::valueOf, false);
-            case CALLS ->
-                new Single<>(
-                        "a whole number of calls, over a longer time if need be",
-                        Kinds::calls,
-                        DoubleNode::valueOf,
-                        false);
+            case ORIGIN -> new Single<>("one origin, default or other", Kinds::origin, false);
+            case ORIGINS -> (Kind<String>) Kinds::origins;
+            case CLASS_NAME -> new Single<>("the name of a type", Kinds::className, true);
+            case WORD -> new Single<>(type.accepted(), text -> word(text, type.options()), false);
+            case FLAG -> new Single<>("true or false", Kinds::flag, false);
+            case NUMBER -> new Single<>("a number such as 1000 or 0.5", Kinds::decimal, false);
+            case CALLS -> new Single<>("a whole number of calls, over a longer time if need be", Kinds::calls, false);
             case INT -> INT;
-            case LONG -> new Single<>("a whole number", Kinds::wholeLong, LongNode::valueOf, false);
+            case LONG -> new Single<>("a whole number", Kinds::wholeLong, false);
             case CODE -> code(type.accepted(), type.codesByName());
             case OBJECT -> new Shape(type.table());
             case LIST -> new Items(of(type.item()), ArrayList::new);
@@ -74,7 +61,6 @@ final class Kinds {
                     Integer number = wholeInt(text);
                     return number != null ? number : codes.get(Texts.key(text));
                 },
-                IntNode::valueOf,
                 false);
     }
 
@@ -143,8 +129,7 @@ final class Kinds {
         V parse(String text);
     }
 
-    private record Single<V>(String accepted, Parser<V> parser, Function<V, JsonNode> writer, boolean mayBeBlank)
-            implements Kind<V> {
+    private record Single<V>(String accepted, Parser<V> parser, boolean mayBeBlank) implements Kind<V> {
 
         @Override
         public @Nullable V read(Node node, String path, Findings findings) {
@@ -158,28 +143,14 @@ final class Kinds {
             }
             return value;
         }
-
-        @Override
-        public JsonNode write(V value) {
-            return writer.apply(value);
-        }
     }
 
     /** A comma-separated text, or a list. The comma may be the one that a Chinese keyboard types. */
-    private static final class Origins implements Kind<String> {
-
-        @Override
-        public String read(Node node, String path, Findings findings) {
-            return node.items().stream()
-                    .map(item -> NAME.read(item, path, findings))
-                    .filter(Objects::nonNull)
-                    .collect(Collectors.joining(","))
-                    .replace('\uff0c', ',');
-        }
-
-        @Override
-        public JsonNode write(String value) {
-            return TextNode.valueOf(value);
-        }
+    private static String origins(Node node, String path, Findings findings) {
+        return node.items().stream()
+                .map(item -> NAME.read(item, path, findings))
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(","))
+                .replace('\uff0c', ',');
     }
 }

@@ -1,12 +1,16 @@
 package io.sentinel.datasource;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.sentinel.datasource.internal.DocumentSize;
+import io.sentinel.rule.FieldTable;
+import io.sentinel.rule.FieldType;
 import io.sentinel.rule.Rule;
+import io.sentinel.rule.RuleField;
 import io.sentinel.rule.RuleType;
 import java.util.Collection;
-import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +70,26 @@ public final class RuleCodec {
 
     /** A JSON array on one line: fields in alphabetical order, constants as their codes, and no nulls. */
     public static String write(Collection<? extends Rule> rules) {
-        List<JsonNode> objects =
-                rules.stream().map(rule -> Shape.of(rule.type()).write(rule)).toList();
-        return JsonNodeFactory.instance.arrayNode().addAll(objects).toString();
+        ArrayNode list = JsonNodeFactory.instance.arrayNode();
+        rules.forEach(rule -> list.addPOJO(fieldsOf(rule, rule.type().table())));
+        return list.toString();
+    }
+
+    private static Map<String, Object> fieldsOf(Object bean, FieldTable<?> table) {
+        Map<String, Object> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (RuleField<?> field : table.fields()) {
+            Object value = field.get(bean);
+            if (value != null && !(field.isOmittedAtDefault() && value.equals(field.defaultValue()))) {
+                fields.put(field.name(), plain(value, field.type()));
+            }
+        }
+        return fields;
+    }
+
+    private static Object plain(Object value, FieldType<?> type) {
+        if (value instanceof Collection<?> items) {
+            return items.stream().map(item -> plain(item, type.item())).toList();
+        }
+        return type.kind() == FieldType.Kind.OBJECT ? fieldsOf(value, type.table()) : value;
     }
 }

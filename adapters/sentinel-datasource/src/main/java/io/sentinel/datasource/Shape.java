@@ -1,8 +1,5 @@
 package io.sentinel.datasource;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sentinel.rule.FieldTable;
 import io.sentinel.rule.RuleFault;
 import io.sentinel.rule.RuleField;
@@ -18,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes a rule, or an object in one, by its table of fields. Immutable. */
+/** Reads a rule, or an object in one, by its table of fields. Immutable. */
 final class Shape implements Kind<Object> {
 
     private static final Map<RuleType<?>, Shape> BY_TYPE = new ConcurrentHashMap<>();
@@ -131,13 +128,6 @@ final class Shape implements Kind<Object> {
         }
     }
 
-    @Override
-    public JsonNode write(Object bean) {
-        ObjectNode object = JsonNodeFactory.instance.objectNode();
-        fieldsByKey.values().forEach(field -> field.write(bean, object));
-        return object;
-    }
-
     private record Given(Node node, @Nullable Object value) {}
 
     private record Field(RuleField<?> row, Kind<Object> kind) {
@@ -149,13 +139,6 @@ final class Shape implements Kind<Object> {
                 row.set(bean, value);
             }
             return value;
-        }
-
-        void write(Object bean, ObjectNode object) {
-            Object value = row.get(bean);
-            if (value != null && !(row.isOmittedAtDefault() && value.equals(row.defaultValue()))) {
-                object.set(row.name(), kind.write(value));
-            }
         }
     }
 }
