@@ -26,8 +26,8 @@
     <module>starters</module>
     <module>dashboard</module>
     <module>samples</module>
-    <module>integration-tests</module>
     <module>benchmarks</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -48,6 +48,7 @@
 
     <!-- The libraries compile against the older Spring line, and the same jars are tested on both. -->
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-oldest.version>3.2.12</spring-boot-oldest.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
     <spring-cloud-3.version>2025.0.0</spring-cloud-3.version>
     <spring-cloud-4.version>2026.0.0</spring-cloud-4.version>
@@ -57,6 +58,8 @@
     <nacos.version>2.5.2</nacos.version>
     <zookeeper.version>3.9.3</zookeeper.version>
     <apollo.version>2.4.0</apollo.version>
+    <!-- That of the newest Spring Boot. -->
+    <grpc-newest.version>1.84.1</grpc-newest.version>
     <spring-grpc.version>0.12.0</spring-grpc.version>
 
     <errorprone.args>-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/(boot-[^/]*/)?generated-.*</errorprone.args>
@@ -134,6 +137,14 @@
           <configuration>
             <parameters>true</parameters>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -145,6 +156,8 @@
             <environmentVariables>
               <CSP_SENTINEL_LAST_GOOD_ENABLED>false</CSP_SENTINEL_LAST_GOOD_ENABLED>
             </environmentVariables>
+            <!-- Tests run on the class path, as most applications do. -->
+            <useModulePath>false</useModulePath>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
           </configuration>

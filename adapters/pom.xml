@@ -30,6 +30,11 @@
     <module>sentinel-envoy</module>
   </modules>
 
+  <properties>
+    <!-- The profiles oldest-clients and newest-clients of some adapters change it, for "compile surefire:test". -->
+    <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sentinel</groupId>
@@ -43,7 +48,7 @@
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>${spring-boot-3.version}</version>
+        <version>${spring-boot.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -111,7 +111,7 @@
     <profile>
       <id>boot-3.2</id>
       <properties>
-        <spring-boot.version>3.2.12</spring-boot.version>
+        <spring-boot.version>${spring-boot-oldest.version}</spring-boot.version>
         <spring-cloud.version>2023.0.6</spring-cloud.version>
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
       </properties>
@@ -159,28 +159,6 @@
       </properties>
       <build>
         <directory>${project.basedir}/target/boot-4</directory>
-      </build>
-    </profile>
-    <!-- CI runs every test on the oldest and the newest line, and these on the line between them. -->
-    <profile>
-      <id>short</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <includes combine.self="override">
-                <include>**/*Test.java</include>
-                <include>**/*Contract*IT.java</include>
-                <include>**/LinkageIT.java</include>
-                <include>**/LifecycleIT.java</include>
-                <include>**/WiringIT.java</include>
-                <!-- Spring gRPC does not support the oldest line, and Spring Boot 4 has its own starters. -->
-                <include>**/grpc/*IT.java</include>
-              </includes>
-            </configuration>
-          </plugin>
-        </plugins>
       </build>
     </profile>
   </profiles>

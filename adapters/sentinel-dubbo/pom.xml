@@ -65,11 +65,13 @@
     </plugins>
   </build>
 
+  <!-- The adapter and its tests stay the classes that an earlier build compiled. -->
   <profiles>
-    <!-- For surefire:test alone, which runs the classes that were compiled against Dubbo 3.3. -->
     <profile>
       <id>oldest-clients</id>
       <properties>
+        <maven.main.skip>true</maven.main.skip>
+        <spring-boot.version>${spring-boot-oldest.version}</spring-boot.version>
         <dubbo.version>3.2.19</dubbo.version>
         <!-- Without these, its Hessian cannot send any exception on Java 17. -->
         <dubbo.jvm.args>
@@ -81,7 +83,7 @@
         <dependency>
           <groupId>com.google.protobuf</groupId>
           <artifactId>protobuf-java</artifactId>
-          <version>4.35.0</version>
+          <version>3.25.5</version>
           <scope>test</scope>
         </dependency>
       </dependencies>
@@ -97,6 +99,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>newest-clients</id>
+      <properties>
+        <maven.main.skip>true</maven.main.skip>
+        <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -35,4 +35,22 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <!-- The adapter and its tests stay the classes that an earlier build compiled. -->
+  <profiles>
+    <profile>
+      <id>oldest-clients</id>
+      <properties>
+        <maven.main.skip>true</maven.main.skip>
+        <spring-boot.version>${spring-boot-oldest.version}</spring-boot.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>newest-clients</id>
+      <properties>
+        <maven.main.skip>true</maven.main.skip>
+        <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>
