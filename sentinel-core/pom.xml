@@ -25,4 +25,55 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <mutation.classes>io.sentinel.internal.algorithm.*,io.sentinel.internal.limit.*,io.sentinel.internal.breaker.*</mutation.classes>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <targetTests>io.sentinel.*</targetTests>
+              <!-- These take seconds each, or run the engine in another JVM, which has no mutant. -->
+              <excludedTestClasses>
+                <class>io.sentinel.SmallHeapTest</class>
+                <class>io.sentinel.VirtualThreadsTest</class>
+                <class>io.sentinel.KeyMemoryTest</class>
+                <class>io.sentinel.HostileCodeTest</class>
+                <class>io.sentinel.AdaptiveLimitTest</class>
+                <class>io.sentinel.model.*</class>
+              </excludedTestClasses>
+              <jvmArgs>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+              </jvmArgs>
+              <mutationThreshold>85</mutationThreshold>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
