@@ -140,6 +140,12 @@
       <version>${alibaba.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

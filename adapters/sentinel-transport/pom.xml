@@ -35,5 +35,11 @@
       <version>1.8.9</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -14,8 +14,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -115,11 +115,24 @@ class QueueingRuleTest extends EngineTest {
     }
 
     @Test
-    void onTheRealClockNoCallGoesAheadEarlyAndNoThreadIsLeft() {
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
+    void onTheRealClockNoCallGoesAheadEarlyAndNoThreadIsLeft() throws Exception {
+        // A thread is born into the group of the one that makes it, which tells the engine's from all others.
+        FutureTask<?> test = new FutureTask<>(this::queueOnTheRealClock, null);
+        new Thread(new ThreadGroup("queueing"), test).start();
+        test.get();
+    }
+
+    private static List<Thread> otherThreadsOfThisGroup() {
+        Thread self = Thread.currentThread();
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !thread.equals(self) && self.getThreadGroup().equals(thread.getThreadGroup()))
+                .toList();
+    }
+
+    private void queueOnTheRealClock() {
         rebuild(settings -> settings.timeSource(TimeSource.system()));
         load(FlowRule.rate("r", 50).queueing(Duration.ofSeconds(5)));
-        assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(before);
+        assertThat(otherThreadsOfThisGroup()).isEmpty();
 
         long start = System.nanoTime();
         assertThat(passed(3, "r")).isEqualTo(3);
@@ -127,7 +140,7 @@ class QueueingRuleTest extends EngineTest {
 
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(100));
         engine.close();
-        assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(before);
+        assertThat(otherThreadsOfThisGroup()).isEmpty();
     }
 
     @Test

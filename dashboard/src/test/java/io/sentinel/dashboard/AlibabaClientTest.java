@@ -4,6 +4,7 @@ import static io.sentinel.dashboard.AlibabaApplication.AWKWARD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.sentinel.it.contract.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,13 +50,13 @@ class AlibabaClientTest {
         Awaitility.setDefaultTimeout(Duration.ofSeconds(40));
         Path home = Path.of(System.getProperty("user.home"));
         Path log = home.resolve("application.log");
-        int port = Programs.freePort();
+        int port = Ports.free();
         List<String> application = Programs.java(
                 AlibabaApplication.class,
                 "-Duser.home=" + home,
                 "-Dproject.name=legacy",
                 "-Dcsp.sentinel.dashboard.server=127.0.0.1:" + port,
-                "-Dcsp.sentinel.api.port=" + Programs.freePort(),
+                "-Dcsp.sentinel.api.port=" + Ports.free(),
                 "-Dcsp.sentinel.heartbeat.client.ip=127.0.0.1",
                 "-Dcsp.sentinel.heartbeat.interval.ms=500");
         Process process = Programs.start(application, log);

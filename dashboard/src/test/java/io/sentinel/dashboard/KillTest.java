@@ -3,6 +3,7 @@ package io.sentinel.dashboard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.sentinel.it.contract.Ports;
 import io.sentinel.transport.wire.Position;
 import io.sentinel.transport.wire.Protocol;
 import java.io.IOException;
@@ -27,7 +28,7 @@ class KillTest {
     private Process process;
 
     private Http start() throws IOException {
-        int port = Programs.freePort();
+        int port = Ports.free();
         process = Programs.start(
                 Programs.java(
                         DashboardApplication.class,

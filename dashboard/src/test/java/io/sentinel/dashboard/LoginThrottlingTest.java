@@ -2,6 +2,7 @@ package io.sentinel.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sentinel.it.servers.Link;
 import io.sentinel.transport.wire.Position;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -108,7 +109,7 @@ class LoginThrottlingTest {
     /** The proxy adds no header, as nginx by default, so nothing shows that the caller is not on this machine. */
     @Test
     void aStrangerBehindAProxyOnThisMachineCannotRegisterAsAlibabasClient() throws IOException {
-        try (Relay proxy = new Relay(server.http().port());
+        try (Link proxy = new Link(server.http().port());
                 FakeCommandPort stranger = new FakeCommandPort("")) {
             Http outside = new Http(proxy.port());
             assertThat(outside.heartbeat("app=shop&v=1.8.9&port=" + stranger.port())

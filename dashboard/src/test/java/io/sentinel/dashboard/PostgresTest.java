@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sentinel.dashboard.storage.Database;
+import io.sentinel.it.contract.Ports;
+import io.sentinel.it.servers.Link;
 import io.sentinel.transport.wire.Position;
 import io.sentinel.transport.wire.Protocol;
 import io.sentinel.transport.wire.RulePoll;
@@ -35,18 +37,18 @@ class PostgresTest extends DashboardContract {
     private Path programs;
     private Path home;
     private Server second;
-    private Relay network;
+    private Link network;
 
     @BeforeAll
     void start(@TempDir Path directory) throws Exception {
         programs = findPrograms();
         home = Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
-        int port = Programs.freePort();
+        int port = Ports.free();
         postgres("initdb", "-U", "sentinel", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync");
         postgres("pg_ctl", "start", "-l", "server.log", "-o", "-h 127.0.0.1 -p " + port + " -k '' -F");
         String url = "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
         Release010.writeDatabase(new DriverManagerDataSource(url, "sentinel", ""));
-        network = new Relay(port);
+        network = new Link(port);
         String[] settings = {
             "spring.datasource.url=jdbc:postgresql://127.0.0.1:" + network.port() + "/postgres",
             "spring.datasource.username=sentinel",

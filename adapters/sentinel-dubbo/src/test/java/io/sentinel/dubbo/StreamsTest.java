@@ -12,18 +12,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.example.inventory.Inventory;
 import io.sentinel.block.FlowException;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.it.dubbo.Node;
 import io.sentinel.it.dubbo.Replies;
+import io.sentinel.it.servers.Link;
 import io.sentinel.rule.FlowRule;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
 import org.apache.dubbo.common.stream.StreamObserver;
 import org.apache.dubbo.rpc.protocol.tri.ClientStreamObserver;
 import org.apache.dubbo.rpc.protocol.tri.observer.ClientCallToObserverAdapter;
@@ -95,29 +90,16 @@ class StreamsTest {
 
     @Test
     void aLostConnectionFreesBothSlots() throws Exception {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        CompletableFuture<Inventory> relayed;
-        try (ServerSocket relay = new ServerSocket(0, 1, loopback)) {
-            relayed = CompletableFuture.supplyAsync(
-                    () -> CONSUMER.refer("tri://dubbo.test:" + relay.getLocalPort(), reference -> {}),
-                    task -> new Thread(task).start());
-            try (Socket consumer = relay.accept();
-                    Socket provider = new Socket(loopback, Shop.PORTS.get("tri"))) {
-                pump(consumer, provider);
-                pump(provider, consumer);
-                watching(relayed.join());
-            }
+        Inventory relayed;
+        // Dubbo 3.2 never stops trying the port, so it must be one that no later server gets.
+        try (Link link = new Link(Ports.free(), Shop.PORTS.get("tri"))) {
+            relayed = CONSUMER.refer("tri://dubbo.test:" + link.port(), reference -> {});
+            watching(relayed);
         }
 
         PROVIDER.assertEnded(WATCH, 1, 0, 0);
         CONSUMER.assertEnded(WATCH, 1, 1, 1);
-        Node.stopReconnecting(relayed.join());
-    }
-
-    private static void pump(Socket from, Socket to) throws IOException {
-        InputStream in = from.getInputStream();
-        OutputStream out = to.getOutputStream();
-        new Thread(new FutureTask<>(() -> in.transferTo(out))).start();
+        Node.stopReconnecting(relayed);
     }
 
     @Test

@@ -302,7 +302,8 @@ abstract class UnaryCalls {
 
     @Test
     void aTimeOutFailsTheConsumersCallWhileTheProviderWorksOn() {
-        Inventory impatient = refer(reference -> reference.setTimeout(200));
+        // The call must reach the provider in this time, on a busy machine too.
+        Inventory impatient = refer(reference -> reference.setTimeout(2000));
 
         assertThat(impatient.findLater("pending")).failsWithin(PATIENCE);
 

@@ -24,13 +24,12 @@ import io.grpc.health.v1.HealthGrpc;
 import io.grpc.reflection.v1.ServerReflectionGrpc;
 import io.grpc.reflection.v1.ServerReflectionRequest;
 import io.grpc.stub.ClientCalls;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.time.ManualTimeSource;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -405,10 +404,7 @@ class RateLimitServerTest {
 
     @Test
     void replicasShareTheirLimitsThroughRedis() throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Ports.free();
         run("redis-server", "--port", "" + port, "--bind", "127.0.0.1", "--save", "");
         List<String> replies = new ArrayList<>();
         List<Code> checks = new ArrayList<>();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sentinel.datasource.FileWritableDataSource;
 import io.sentinel.datasource.RuleCodec;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.transport.StandIn.Answer;
 import io.sentinel.transport.util.WritableDataSourceRegistry;
@@ -35,7 +36,7 @@ class AlibabaDashboardTest extends Connected {
     @BeforeEach
     void startDashboard() throws IOException {
         dashboard = dashboard(StandIn.ALIBABA);
-        port = freePort();
+        port = Ports.free();
     }
 
     private void join() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sentinel.datasource.FileWritableDataSource;
 import io.sentinel.datasource.RuleCodec;
 import io.sentinel.datasource.RuleFormat;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayFlowRule;
@@ -37,7 +38,7 @@ class AlibabaEditsTest extends Connected {
 
     @BeforeEach
     void join() throws IOException {
-        DashboardClient client = connect(to(dashboard(StandIn.ALIBABA)).commandPort(freePort()));
+        DashboardClient client = connect(to(dashboard(StandIn.ALIBABA)).commandPort(Ports.free()));
         client.awaitFirstRules(Duration.ofSeconds(20));
         port = client.status().commandPort();
     }

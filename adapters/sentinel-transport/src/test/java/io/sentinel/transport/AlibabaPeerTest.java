@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sentinel.it.contract.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +71,7 @@ class AlibabaPeerTest extends Connected {
         assertThat(ran).as(Files.readString(home.resolve("output"))).isTrue();
         Iterator<JsonNode> theirs = DashboardApi.JSON.readTree(file.toFile()).iterator();
 
-        DashboardClient client = connect(to(dashboard(StandIn.ALIBABA)).commandPort(freePort()));
+        DashboardClient client = connect(to(dashboard(StandIn.ALIBABA)).commandPort(Ports.free()));
         client.awaitFirstRules(Duration.ofSeconds(20));
         call("search", 1);
         finishSecond();

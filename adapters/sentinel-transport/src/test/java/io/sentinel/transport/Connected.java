@@ -8,8 +8,6 @@ import io.sentinel.block.BlockException;
 import io.sentinel.block.FlowException;
 import io.sentinel.time.ManualTimeSource;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,12 +26,6 @@ abstract class Connected {
     final Sentinel sentinel =
             Sentinel.builder().appName("商店 & co").timeSource(time).build();
     private final List<StandIn> dashboards = new ArrayList<>();
-
-    static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
-    }
 
     static void until(Callable<Boolean> condition) {
         await().pollInterval(Duration.ofMillis(10))

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sentinel.Sentinel;
 import io.sentinel.datasource.LastGoodCopies;
+import io.sentinel.it.contract.Ports;
 import io.sentinel.rule.RuleType;
 import io.sentinel.transport.StandIn.Answer;
 import java.io.IOException;
@@ -39,7 +40,7 @@ class RestartTest extends Connected {
     }
 
     private DashboardClientBuilder client(StandIn at) throws IOException {
-        return to(at).commandPort(freePort()).lastGoodCopies(LastGoodCopies.in(home, "shop"));
+        return to(at).commandPort(Ports.free()).lastGoodCopies(LastGoodCopies.in(home, "shop"));
     }
 
     private void runAndStop() throws IOException {

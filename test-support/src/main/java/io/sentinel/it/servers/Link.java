@@ -72,6 +72,11 @@ public final class Link implements AutoCloseable {
     /** Drops all traffic and closes nothing, as a lost route does. The connections it hits never recover. */
     public void silence() {
         silent = true;
+        silenceOpenConnections();
+    }
+
+    /** From now on they pass nothing, not even their end. New connections work. */
+    public void silenceOpenConnections() {
         deaf.addAll(sockets);
     }
 

@@ -117,9 +117,10 @@ class OutageTest extends FleetTest {
         Redis master = redis("repl-diskless-sync-delay 0");
         Redis replica = redis("replicaof 127.0.0.1 " + master.port);
         eventually(() -> assertThat(replica.cli("info", "replication")).contains("master_link_status:up"));
+        // One watcher is no quorum of two, so neither a stall nor the outage fails over until the test allows it.
         Redis watcher = redis(
                 "--sentinel",
-                "sentinel monitor main 127.0.0.1 " + master.port + " 1",
+                "sentinel monitor main 127.0.0.1 " + master.port + " 2",
                 "sentinel down-after-milliseconds main 1000",
                 "sentinel failover-timeout main 3000");
         eventually(() -> assertThat(watcher.cli("sentinel", "replicas", "main")).contains("master-link-status\nok"));
@@ -133,8 +134,6 @@ class OutageTest extends FleetTest {
         assertThat(fleet.get(0).passed(1, "marker")).isOne();
         eventually(() -> assertThat(replica.cli("keys", "*:marker:*")).isNotEmpty());
 
-        // Without a quorum there is no failover, so the outage lasts as long as the test needs it.
-        watcher.cli("sentinel", "set", "main", "quorum", "2");
         master.close();
         assertEachEnforcesItsShareWithoutWaiting(fleet, "between");
         watcher.cli("sentinel", "set", "main", "quorum", "1");

@@ -67,7 +67,7 @@ class PermissionsTest extends FleetTest {
     @Test
     void aClusterThatClosesIdleConnectionsStaysSharedAndItsMissingPermissionIsNamed() throws Exception {
         List<String> log = warnings();
-        List<Redis> nodes = cluster("timeout 2", user("documented", ""), user("blind", "-cluster"));
+        List<Redis> nodes = cluster("timeout 5", user("documented", ""), user("blind", "-cluster"));
         List<Instance> fleet =
                 fleet(2, as("documented", nodes.get(0), 0), Patience::forEveryRule, tenAnHourForEveryResource());
         IntStream.range(0, 20)

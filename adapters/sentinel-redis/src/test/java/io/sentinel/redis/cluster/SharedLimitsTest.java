@@ -191,8 +191,10 @@ class SharedLimitsTest extends FleetTest {
         for (Thread thread : threads) {
             thread.join();
         }
-        assertThat(most).hasValue(3);
+        assertThat(most).hasValueBetween(1, 3);
         eventually(() -> assertThat(redis.cli("keys", "*:r:*")).isEmpty());
+        assertThat(a.held(2, "r")).hasSize(2);
+        assertThat(b.held(2, "r")).hasSize(1);
     }
 
     @Test

@@ -33,9 +33,9 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -277,10 +277,20 @@ class LifecycleIT extends Applications {
     }
 
     @Test
-    void neitherClosingNorAFailedStartLeavesAThreadBehind() throws IOException {
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
+    void neitherClosingNorAFailedStartLeavesAThreadBehind() throws Exception {
+        // A thread is born into the group of the one that makes it, which tells these applications' from all others.
+        FutureTask<?> test = new FutureTask<>(() -> {
+            startAndStop();
+            return null;
+        });
+        new Thread(new ThreadGroup("applications"), test).start();
+        test.get();
+    }
+
+    private void startAndStop() throws IOException {
+        Thread self = Thread.currentThread();
         Supplier<List<Thread>> started = () -> Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> !before.contains(thread) && !thread.getName().startsWith("awaitility"))
+                .filter(thread -> !thread.equals(self) && self.getThreadGroup().equals(thread.getThreadGroup()))
                 .toList();
         String[] settings = {
             "log.dir=" + directory,
@@ -302,7 +312,7 @@ class LifecycleIT extends Applications {
                                 KEY + "datasource.b.file.file=absent.json", KEY + "datasource.b.file.rule-type=flow"),
                 settings);
 
-        await().untilAsserted(() -> assertThat(started.get()).isEmpty());
+        await().pollInSameThread().untilAsserted(() -> assertThat(started.get()).isEmpty());
     }
 
     static class OwnEngine {

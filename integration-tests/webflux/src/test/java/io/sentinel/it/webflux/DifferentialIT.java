@@ -184,7 +184,7 @@ class DifferentialIT extends WebDifferential {
 
         @GetMapping(path = "/cut-short", produces = "text/event-stream")
         Flux<String> cutShort() {
-            return Flux.just("one").concatWith(fail("later"));
+            return Streams.endingLater("one", Mono.error(new IllegalStateException()));
         }
     }
 }

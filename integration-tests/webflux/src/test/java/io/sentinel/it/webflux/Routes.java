@@ -68,7 +68,7 @@ class Routes {
 
     @GetMapping(path = "/reset-onward", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<String> resetOnward() {
-        return Flux.concat(Flux.just("first"), Mono.delay(Duration.ofMillis(1)).then(uploadOnward("")));
+        return Streams.endingLater("first", uploadOnward(""));
     }
 
     @GetMapping("/thread")
@@ -108,7 +108,7 @@ class Routes {
 
     @GetMapping(path = "/cut-short", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<String> cutShort() {
-        return Flux.concat(Flux.just("first"), Mono.delay(Duration.ofMillis(1)).then(boom()));
+        return Streams.endingLater("first", boom());
     }
 
     @GetMapping(path = "/short-stream", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
