@@ -41,8 +41,20 @@ public final class SentinelFilter implements Filter {
             if (!responder.get().respondAtLast(request, response, thrown)) {
                 throw thrown;
             }
+            if (request.isAsyncStarted()) {
+                finish(response);
+            }
         } finally {
             exchange.leave(chain, request, unhandled);
+        }
+    }
+
+    /** Async work that has begun still gets its dispatch, which must not change the refusal's status or add to it. */
+    private static void finish(HttpServletResponse response) throws IOException {
+        try {
+            response.getOutputStream().close();
+        } catch (IllegalStateException writerInUse) {
+            response.getWriter().close();
         }
     }
 }

@@ -46,6 +46,13 @@ class AsyncRoutes {
         return () -> sentinel.call("inner", Routes::whoAmI);
     }
 
+    @GetMapping("/unhandled")
+    Callable<String> unhandled() {
+        return () -> {
+            throw new Shop.Unhandled();
+        };
+    }
+
     @GetMapping("/twice")
     Callable<Callable<String>> twice() {
         return () ->

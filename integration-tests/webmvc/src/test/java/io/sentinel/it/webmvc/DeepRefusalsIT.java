@@ -55,6 +55,15 @@ class DeepRefusalsIT extends OnDefaults {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"/async/unhandled", "/async/task?fail=true", "/async/task?fail=false"})
+    void soDoesOneFromAFilterAfterAsyncWorkHasBegun(String path) {
+        HttpResponse<String> refused = get(path, "X-Filter", "guard-afterwards");
+
+        assertThat(refused.statusCode()).isEqualTo(429);
+        assertThat(refused.body()).contains("Blocked by Sentinel").endsWith("}");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"/picky", "/picky?wrap=true"})
     void aHandlerForTheTypeWinsEvenBehindACatchAll(String path) {
         HttpResponse<String> refused = get(path);

@@ -96,6 +96,9 @@ class Shop {
                 }
                 ((HttpServletResponse) response).sendError(403);
             }
+            if (action.equals("guard-afterwards")) {
+                sentinel.entry("inner").exit();
+            }
         };
     }
 
