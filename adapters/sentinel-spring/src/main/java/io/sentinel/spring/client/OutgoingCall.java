@@ -3,14 +3,12 @@ package io.sentinel.spring.client;
 import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
 import io.sentinel.Rules;
-import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
 import io.sentinel.spring.http.HttpResult;
 import io.sentinel.spring.http.RouteNames;
 import java.net.URI;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 public record OutgoingCall(String adapter, @Nullable String host, String resource) {
 
     private static final int BROKEN = 500;
-    private static final List<RuleType<?>> RULE_TYPES =
-            List.of(RuleType.FLOW, RuleType.DEGRADE, RuleType.PARAM_FLOW, RuleType.AUTHORITY);
-
     /**
      * Names a call by its host, and then by its URI template. A call without a template is often one that the
      * application passes on, whose path and method an outside client chose. So a real path, or a method that is not a
@@ -43,12 +38,12 @@ public record OutgoingCall(String adapter, @Nullable String host, String resourc
         OutgoingCall exact = named(adapter, host, path);
         String bounded = RouteNames.methodName(method);
         boolean standard = bounded.equals(method);
-        if ((standard && template != null) || hasRule(rules, exact.resource())) {
+        if ((standard && template != null) || rules.mention(exact.resource())) {
             return exact;
         }
         return named(
                 adapter,
-                standard || hasRule(rules, host) ? host : bounded + ":" + address.origin(),
+                standard || rules.mention(host) ? host : bounded + ":" + address.origin(),
                 template == null ? "" : path);
     }
 
@@ -62,11 +57,6 @@ public record OutgoingCall(String adapter, @Nullable String host, String resourc
         return path.isEmpty()
                 ? new OutgoingCall(adapter, null, host)
                 : new OutgoingCall(adapter, host, path.startsWith("/") ? host + path : host + "/" + path);
-    }
-
-    private static boolean hasRule(Rules rules, String resource) {
-        return RULE_TYPES.stream()
-                .anyMatch(type -> !rules.inForce(type, resource).isEmpty());
     }
 
     /** Names a call by one resource: the method, then {@code baseUrl} and {@code pathTemplate} joined as they are. */

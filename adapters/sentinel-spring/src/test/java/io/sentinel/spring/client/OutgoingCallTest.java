@@ -7,6 +7,7 @@ import io.sentinel.Sentinel;
 import io.sentinel.metric.Traffic;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
+import io.sentinel.rule.RuleConstant;
 import io.sentinel.spring.http.HttpFailureJudge;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.time.ManualTimeSource;
@@ -50,6 +51,17 @@ class OutgoingCallTest {
 
         assertThat(OutgoingCall.of("test", method, URI.create("http://h/a/token"), template, engine.rules()))
                 .isEqualTo(new OutgoingCall("test", host, resource));
+    }
+
+    @Test
+    void aPathThatARuleRefersToKeepsItsNameSoThatItsCallsAreCounted() {
+        engine.rules()
+                .load(FlowRule.rate("reads", 1)
+                        .setStrategy(RuleConstant.STRATEGY_RELATE)
+                        .setRefResource("POST:http://h/writes"));
+
+        assertThat(OutgoingCall.of("test", "POST", URI.create("http://h/writes"), null, engine.rules()))
+                .isEqualTo(new OutgoingCall("test", "POST:http://h", "POST:http://h/writes"));
     }
 
     @Test
