@@ -106,6 +106,12 @@ class KeysIT {
                     nacos  | data-id: d, server-addr: "u:hunter2@n.test"    | server-addr holds credentials
                     nacos  | data-id: d, endpoint: "https://n.test/list"    | endpoint is "https://n.test/list"
                     nacos  | data-id: d, refresh-interval: 0                | refresh-interval is 0 ms
+                    nacos  | data-id: d, pasword: hunter2                   | pasword is not a key of that kind
+                    nacos  | dataid2: d                                     | dataid2 is not a key of that kind
+                    nacos  | data-id: d, rule-key: k                        | rule-key is not a key of that kind
+                    redis  | rule-key: k, password:hunter2                  | password... is not a key
+                    redis  | rule-key: k, ssl: {bundle: b}                  | ssl.bundle is not a key
+                    redis  | rule-key: k, node: [a.test]                    | node is not a key
                     redis  | channel: c                                     | rule-key is missing
                     redis  | rule-key: k, nodes: [a.test]                   | master-id is missing
                     redis  | rule-key: k, host: "a.test:6379"               | host is "a.test:6379"
@@ -129,6 +135,30 @@ class KeysIT {
                 .singleElement()
                 .asString()
                 .startsWith(entry + "." + fault)
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aMisspeltVariableIsNamedAndTheKeysAreListed() throws IOException {
+        String prefix = "SPRING_CLOUD_SENTINEL_DATASOURCE_A_REDIS_";
+        environment
+                .getPropertySources()
+                .addFirst(new SystemEnvironmentPropertySource(
+                        StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME,
+                        Map.of(
+                                prefix + "RULE_TYPE", "flow",
+                                prefix + "RULE_KEY", "k",
+                                prefix + "MASTERID", "main",
+                                prefix + "NODES_0", "a.test:26379",
+                                prefix + "SENTINEL_PASWORD", "hunter2")));
+
+        assertThat(locations("other: key")).isEmpty();
+
+        assertThat(faults)
+                .singleElement()
+                .asString()
+                .startsWith("spring.cloud.sentinel.datasource.a.redis.sentinel.pasword is not a key of that kind")
+                .contains("sentinel-password")
                 .doesNotContain("hunter2");
     }
 

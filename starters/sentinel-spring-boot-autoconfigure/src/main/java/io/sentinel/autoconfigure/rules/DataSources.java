@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.ResolvableType;
@@ -47,14 +48,21 @@ public final class DataSources {
      */
     public List<RuleSource> create(Consumer<String> faults) {
         List<String> misshapen = new ArrayList<>();
-        byName(Object.class).forEach((name, keys) -> checkShape(name, keys, misshapen));
+        Map<String, Object> written = byName(Object.class, BindHandler.DEFAULT);
+        written.forEach((name, keys) -> checkShape(name, keys, misshapen));
         if (!misshapen.isEmpty()) {
             // Binding such an entry would either drop it in silence or fail without saying what is wanted.
             misshapen.forEach(faults);
             return List.of();
         }
         List<RuleSource> sources = new ArrayList<>();
-        byName(DataSourceProperties.class).forEach((name, entry) -> {
+        StoreKeys keys = new StoreKeys();
+        byName(DataSourceProperties.class, keys).forEach((name, entry) -> {
+            List<String> unknown = written.get(name) instanceof Map<?, ?> kinds ? keys.faultsIn(kinds) : List.of();
+            if (!unknown.isEmpty()) {
+                unknown.forEach(fault -> faults.accept(PREFIX + "." + name + "." + fault));
+                return;
+            }
             for (StoreKind kind : StoreKind.values()) {
                 create(name, kind, kind.keys.apply(entry), faults).ifPresent(sources::add);
             }
@@ -102,9 +110,9 @@ public final class DataSources {
         }
     }
 
-    private <T> Map<String, T> byName(Class<T> entry) {
+    private <T> Map<String, T> byName(Class<T> entry, BindHandler handler) {
         Map<String, T> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        binder.bind(PREFIX, Bindable.mapOf(String.class, entry)).ifBound(entries::putAll);
+        binder.bind(PREFIX, Bindable.mapOf(String.class, entry), handler).ifBound(entries::putAll);
         return entries;
     }
 
