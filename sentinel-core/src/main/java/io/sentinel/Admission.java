@@ -7,6 +7,10 @@ import io.sentinel.internal.engine.PendingPermit;
 import io.sentinel.internal.engine.Permits;
 import io.sentinel.internal.engine.Resource;
 import io.sentinel.internal.engine.ResourceTable;
+import io.sentinel.internal.outbound.Arrivals;
+import io.sentinel.internal.outbound.Deadlines;
+import io.sentinel.internal.outbound.OutboundEngine;
+import io.sentinel.internal.outbound.RequestState;
 import io.sentinel.internal.stat.CallerStats;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
@@ -22,11 +26,15 @@ final class Admission {
     private final Services services;
     private final ResourceTable resources;
     private final PriorityResolvers priorities;
+    private final Arrivals arrivals;
+    private final Deadlines deadlines;
     private final UnfinishedEnds unfinishedEnds;
 
-    Admission(Services services, ResourceTable resources, UnfinishedEnds unfinishedEnds) {
+    Admission(Services services, ResourceTable resources, OutboundEngine outbound, UnfinishedEnds unfinishedEnds) {
         this.unfinishedEnds = unfinishedEnds;
         this.services = services;
+        this.arrivals = outbound.arrivals();
+        this.deadlines = outbound.deadlines();
         this.resources = resources;
         this.priorities = new PriorityResolvers(services.faults());
     }
@@ -43,10 +51,13 @@ final class Admission {
      */
     Permit decide(CallEntry call, @Nullable EntryRequest request, @Nullable CallEntry parent) {
         unfinishedEnds.finish();
+        if (call.inbound() && request != null && arrivals.isActive()) {
+            readArrival(call, request);
+        }
         if (call.inbound() && (request == null || request.priority == null)) {
             priorities.classify(call);
         }
-        Permit held = Permit.FREE;
+        Permit held = call.requestState() == null ? Permit.FREE : deadlines.check(call);
         CallEntry calledFrom = parent;
         EntryRequest described = request;
         CallEntry charged = request != null && call.isSameCallAs(request.outbound) ? request.outbound : null;
@@ -63,7 +74,9 @@ final class Admission {
                 Permit own = held instanceof Permit.Refused
                         ? Permit.FREE
                         : resources.chainOf(resource).after(charged).reserve(entry);
-                held = entry.equals(call) ? own : Permits.and(held, InnerPermit.of(own, entry), call);
+                held = entry.equals(call)
+                        ? Permits.and(held, own, call)
+                        : Permits.and(held, InnerPermit.of(own, entry), call);
             } catch (Throwable fault) {
                 try {
                     services.faults().report(this, fault);
@@ -82,12 +95,31 @@ final class Admission {
             call.admit(held, call.nanos());
             return Permit.FREE;
         }
+        held = deadlines.bound(held, call);
         if (held instanceof Permit.Refused refused) {
             refuse(call, refused.refusal());
         } else {
             call.startWaiting();
         }
         return held;
+    }
+
+    /** Takes in the deadline, priority and tenant that an inbound call brings along. */
+    private void readArrival(CallEntry call, EntryRequest request) {
+        try {
+            String inner = request.inner == null ? null : request.inner.resource;
+            RequestState state = arrivals.read(
+                    call, inner, request.timeoutNanos, request.priority == null ? call::setPriority : stated -> {});
+            if (state != null) {
+                call.setRequestState(state);
+            }
+        } catch (Throwable fault) {
+            services.faults().report(arrivals, fault);
+        }
+    }
+
+    Deadlines deadlines() {
+        return deadlines;
     }
 
     /** The statistics for a call whose own were dropped as idle before the call was counted. */
@@ -113,7 +145,8 @@ final class Admission {
     }
 
     private @Nullable BlockException block(CallEntry entry, Permit decision) {
-        Permit answer = decision instanceof PendingPermit pending ? pending.join(entry) : decision;
+        Permit answer =
+                decision instanceof PendingPermit pending ? deadlines.bound(pending.join(entry), entry) : decision;
         boolean waited = true;
         if (answer instanceof Permit.Delayed delayed) {
             try {
@@ -143,9 +176,12 @@ final class Admission {
     private void follow(CallEntry entry, Permit decision, CompletableFuture<AsyncEntry> result) {
         if (decision instanceof PendingPermit pending) {
             if (pending.answer().isDone()) {
-                follow(entry, pending.join(entry), result);
+                follow(entry, deadlines.bound(pending.join(entry), entry), result);
             } else {
-                pending.answer().thenRunAsync(() -> follow(entry, pending.join(entry), result), services.callbacks());
+                pending.answer()
+                        .thenRunAsync(
+                                () -> follow(entry, deadlines.bound(pending.join(entry), entry), result),
+                                services.callbacks());
             }
         } else if (decision instanceof Permit.Delayed delayed) {
             long left = entry.nanos() + delayed.waitNanos() - services.clock().now();

@@ -1,6 +1,7 @@
 package io.sentinel;
 
 import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.outbound.RequestState;
 import io.sentinel.internal.stat.CallerStats;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
@@ -72,6 +73,9 @@ final class CallEntry implements AsyncEntry, Call {
         this.flags = (byte) inheritedFrom(within);
         this.depth = depthWithin(within);
         this.nanos = now;
+        if (within != null) {
+            inheritRequestState(within);
+        }
     }
 
     @SuppressWarnings("ReferenceEquality") // NONE is one instance.
@@ -93,9 +97,12 @@ final class CallEntry implements AsyncEntry, Call {
         this.args = request.args;
         this.depth = depthWithin(within);
         this.nanos = now;
+        if (within != null) {
+            inheritRequestState(within);
+        }
         if (request.inner != null || request.parts != RequestParts.NONE || request.deferrable) {
             CallEntry inner = request.inner == null ? null : new CallEntry(engine, request.inner, caller, this, now);
-            this.extras = new Extras(request.parts, inner, request.deferrable, List.of());
+            this.extras = new Extras(request.parts, inner, request.deferrable, List.of(), requestState());
         }
     }
 
@@ -108,6 +115,28 @@ final class CallEntry implements AsyncEntry, Call {
             StackHeadroom.check();
         }
         return (short) (outer < MAX_DEPTH ? outer + 1 : StackHeadroom.DEEP);
+    }
+
+    private void inheritRequestState(CallEntry within) {
+        Extras outer = within.extras;
+        if (outer != null && outer.state() != null) {
+            extras = outer.holdsOnlyState() ? outer : Extras.NONE.with(outer.state());
+        }
+    }
+
+    /** What the calls of one inbound request share; null unless autopilot or a {@code call} rule has a use for it. */
+    @Nullable
+    RequestState requestState() {
+        Extras more = extras;
+        return more == null ? null : more.state();
+    }
+
+    synchronized void setRequestState(RequestState state) {
+        extras = Objects.requireNonNullElse(extras, Extras.NONE).with(state);
+        CallEntry inner = inner();
+        if (inner != null) {
+            inner.setRequestState(state);
+        }
     }
 
     private static int inheritedFrom(@Nullable CallEntry within) {
@@ -210,6 +239,10 @@ final class CallEntry implements AsyncEntry, Call {
     void finish(Outcome given) {
         Outcome outcome = given == Outcome.SUCCESS && error != null ? Outcome.of(error) : given;
         long now = Math.max(nanos, engine.now());
+        RequestState state = requestState();
+        if (state != null) {
+            outcome = engine.admission().deadlines().judge(state, this, outcome, now);
+        }
         // The permits go first, so whoever sees the call gone from the statistics also finds its places free.
         try {
             permit.complete(this, outcome, now);
@@ -230,7 +263,8 @@ final class CallEntry implements AsyncEntry, Call {
         if (parent != null) {
             parent = firstOpen(parent);
         }
-        if (extras != null) {
+        Extras more = extras;
+        if (more != null && !more.holdsOnlyState()) {
             runCallbacks();
         }
     }
@@ -244,7 +278,8 @@ final class CallEntry implements AsyncEntry, Call {
                     before.inner(),
                     before.deferrable(),
                     Stream.concat(before.callbacks().stream(), Stream.of(callback))
-                            .toList());
+                            .toList(),
+                    before.state());
         }
         if (ended) {
             runCallbacks();
@@ -255,7 +290,9 @@ final class CallEntry implements AsyncEntry, Call {
         Extras taken;
         synchronized (this) {
             taken = Objects.requireNonNullElse(extras, Extras.NONE);
-            extras = taken.inner() == null ? null : new Extras(RequestParts.NONE, taken.inner(), false, List.of());
+            extras = taken.inner() == null && taken.state() == null
+                    ? null
+                    : new Extras(RequestParts.NONE, taken.inner(), false, List.of(), taken.state());
         }
         for (BiConsumer<Context, Entry> callback : taken.callbacks()) {
             engine.services().faults().isolate(callback, () -> callback.accept(getAsyncContext(), this));
@@ -361,6 +398,24 @@ final class CallEntry implements AsyncEntry, Call {
     }
 
     @Override
+    public @Nullable String upstreamTenant() {
+        RequestState state = requestState();
+        return state == null ? null : state.upstreamTenant();
+    }
+
+    @Override
+    public int userRank() {
+        RequestState state = requestState();
+        return state == null ? Call.super.userRank() : state.rank();
+    }
+
+    @Override
+    public long deadlineNanos() {
+        RequestState state = requestState();
+        return state == null ? RequestState.NO_DEADLINE : state.deadline();
+    }
+
+    @Override
     public int argumentCount() {
         return args == null ? 0 : args.length;
     }
@@ -393,7 +448,17 @@ final class CallEntry implements AsyncEntry, Call {
             RequestParts parts,
             @Nullable CallEntry inner,
             boolean deferrable,
-            List<BiConsumer<Context, Entry>> callbacks) {
-        static final Extras NONE = new Extras(RequestParts.NONE, null, false, List.of());
+            List<BiConsumer<Context, Entry>> callbacks,
+            @Nullable RequestState state) {
+        static final Extras NONE = new Extras(RequestParts.NONE, null, false, List.of(), null);
+
+        Extras with(@Nullable RequestState next) {
+            return new Extras(parts, inner, deferrable, callbacks, next);
+        }
+
+        @SuppressWarnings("ReferenceEquality") // NONE is one instance.
+        boolean holdsOnlyState() {
+            return parts == RequestParts.NONE && inner == null && !deferrable && callbacks.isEmpty();
+        }
     }
 }

@@ -1,7 +1,10 @@
 package io.sentinel;
 
+import io.sentinel.internal.outbound.Arrivals;
 import io.sentinel.spi.Priority;
 import io.sentinel.spi.RequestParts;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,7 @@ public final class EntryRequest {
     int count = 1;
     boolean prioritized;
     boolean mayOverdraw;
+    long timeoutNanos = Arrivals.NO_TIMEOUT;
     boolean deferrable;
 
     @Nullable
@@ -99,6 +103,12 @@ public final class EntryRequest {
     /** The call's class under overload, in place of what it would inherit or a resolver would say. */
     public EntryRequest priority(Priority priority) {
         this.priority = priority;
+        return this;
+    }
+
+    /** For an inbound call whose protocol has deadlines of its own: how long its caller will still wait. */
+    public EntryRequest timeout(Duration remaining) {
+        this.timeoutNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(remaining));
         return this;
     }
 

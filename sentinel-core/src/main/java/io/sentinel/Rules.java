@@ -182,6 +182,10 @@ public final class Rules {
         }
     }
 
+    RuleSet ruleSet() {
+        return inForce;
+    }
+
     void closeSources() {
         sources.close();
     }

@@ -8,9 +8,12 @@ import io.sentinel.internal.Services;
 import io.sentinel.internal.engine.Policy;
 import io.sentinel.internal.engine.ResourceTable;
 import io.sentinel.internal.log.Reporter;
+import io.sentinel.internal.outbound.OutboundEngine;
 import io.sentinel.internal.stat.StatisticsReader;
 import io.sentinel.metric.RuleUse;
 import io.sentinel.metric.Statistics;
+import io.sentinel.outbound.OutboundSettings;
+import io.sentinel.spi.Call;
 import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.spi.InitFunc;
 import io.sentinel.spi.SentinelSettings;
@@ -46,21 +49,28 @@ public final class Sentinel implements AutoCloseable {
     private final Extensions extensions;
     private final InitFuncs initFuncs;
     private final AdaptiveLimits adaptiveLimits;
+    private final Outbound outbound;
     final UnfinishedEnds unfinishedEnds = new UnfinishedEnds();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Sentinel(Services services, Discovery discovery) {
+    Sentinel(Services services, OutboundSettings outboundSettings, Discovery discovery) {
         this.services = services;
         this.clock = services.clock();
         this.initFuncs = new InitFuncs(discovery);
         this.resources =
                 new ResourceTable(services, new Policy(services, () -> Features.create(services)), this::start);
-        this.admission = new Admission(services, resources, unfinishedEnds);
+        this.rules = new Rules(services, resources);
+        OutboundEngine calls = new OutboundEngine(services, outboundSettings, Sentinel::originOf, rules::ruleSet);
+        this.outbound = new Outbound(services, outboundSettings, calls);
+        this.admission = new Admission(services, resources, calls, unfinishedEnds);
         this.statistics = resources.statistics();
         Reporter reporter = new Reporter(services, statistics);
-        this.rules = new Rules(services, resources);
         this.extensions = new Extensions(services, resources, admission.priorities(), reporter, discovery);
         this.adaptiveLimits = new AdaptiveLimits(services, resources);
+    }
+
+    private static @Nullable String originOf(Call call) {
+        return call.caller().origin().isEmpty() ? null : call.caller().origin();
     }
 
     public static SentinelBuilder builder() {
@@ -228,6 +238,11 @@ public final class Sentinel implements AutoCloseable {
 
     public AdaptiveLimits adaptiveLimits() {
         return adaptiveLimits;
+    }
+
+    /** The protection between services, for adapters. */
+    public Outbound outbound() {
+        return outbound;
     }
 
     public Extensions extensions() {

@@ -3,6 +3,7 @@ package io.sentinel;
 import io.sentinel.internal.Discovery;
 import io.sentinel.internal.JdkSystemMonitor;
 import io.sentinel.internal.Services;
+import io.sentinel.outbound.OutboundSettings;
 import io.sentinel.spi.SentinelSettings;
 import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.ManualTimeSource;
@@ -29,6 +30,7 @@ public final class SentinelBuilder {
             Objects.requireNonNullElse(Thread.currentThread().getContextClassLoader(), Sentinel.class.getClassLoader());
     private String appName = JvmSettings.mainProgram();
     private boolean adaptive;
+    private OutboundSettings outbound = OutboundSettings.OFF;
     private int coldFactor = 3;
     private int maxResources = 10_000;
     private int maxOriginsPerResource = 1000;
@@ -89,6 +91,12 @@ public final class SentinelBuilder {
      */
     public SentinelBuilder adaptive(boolean adaptive) {
         this.adaptive = adaptive;
+        return this;
+    }
+
+    /** Turns on the protection between services: healthy instances, deadlines, retries and back-pressure. Off by default. */
+    public SentinelBuilder outbound(OutboundSettings outbound) {
+        this.outbound = outbound;
         return this;
     }
 
@@ -179,7 +187,7 @@ public final class SentinelBuilder {
                 metricFileBytes,
                 metricFileCount);
         Services services = Services.create(settings, time, monitor);
-        return new Sentinel(services, new Discovery(extensionLoader, services.faults()));
+        return new Sentinel(services, outbound, new Discovery(extensionLoader, services.faults()));
     }
 
     private static long atLeast(long min, long value, String what) {

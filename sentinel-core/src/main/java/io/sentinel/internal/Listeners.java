@@ -5,6 +5,7 @@ import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.BreakerTransition;
 import io.sentinel.spi.Call;
+import io.sentinel.spi.OutboundEvent;
 import io.sentinel.spi.SentinelListener;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -50,6 +51,13 @@ public final class Listeners implements SentinelListener {
     public void onBreakerTransition(BreakerTransition transition) {
         for (SentinelListener listener : all) {
             faults.isolate(listener, () -> listener.onBreakerTransition(transition));
+        }
+    }
+
+    @Override
+    public void onOutboundEvent(OutboundEvent event) {
+        for (SentinelListener listener : all) {
+            faults.isolate(listener, () -> listener.onOutboundEvent(event));
         }
     }
 

@@ -26,6 +26,24 @@ public interface Call {
     /** The class of the request that the call is, or is made within. */
     Priority priority();
 
+    /** A hash of the request's tenant, if one of our services passed it on with a valid signature. */
+    default @Nullable String upstreamTenant() {
+        return null;
+    }
+
+    /**
+     * The request's place in the order of shedding within its priority, from 0 to 65,535, where the highest is shed
+     * first. It is the same in every service, and close for all requests of one user. -1 if back-pressure is off.
+     */
+    default int userRank() {
+        return -1;
+    }
+
+    /** When the request's caller gives up, on the clock of {@link #nanos()}; {@link Long#MAX_VALUE} if it never does. */
+    default long deadlineNanos() {
+        return Long.MAX_VALUE;
+    }
+
     /** The number of arguments that hot-parameter rules can see. */
     int argumentCount();
 

@@ -15,6 +15,9 @@ public interface SentinelListener {
     /** The breakers of shadow rules are heard too; their rule says that they are. */
     default void onBreakerTransition(BreakerTransition transition) {}
 
+    /** An instance was ejected or has returned, a retry was made or denied, a deadline expired or a call was throttled. */
+    default void onOutboundEvent(OutboundEvent event) {}
+
     /** {@code owner}'s rules of one type have been replaced with different ones. */
     default void onRulesChanged(RuleType<?> type, RuleOwner owner) {}
 }

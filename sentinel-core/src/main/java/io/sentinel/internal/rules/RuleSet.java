@@ -1,6 +1,7 @@
 package io.sentinel.internal.rules;
 
 import io.sentinel.rule.AbstractRule;
+import io.sentinel.rule.CallRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
@@ -136,7 +137,8 @@ public final class RuleSet {
                 if (rule instanceof FlowRule flow && flow.getRefResource() != null) {
                     index.referred.add(flow.getRefResource());
                 }
-                if (rule instanceof AbstractRule common && common.isRegex()) {
+                if ((rule instanceof AbstractRule common && common.isRegex())
+                        || (rule instanceof CallRule call && call.isRegex())) {
 
                     index.patterns.add(Map.entry(BoundedRegex.of(rule.subject()), rule));
                 } else {

@@ -1,0 +1,155 @@
+package io.sentinel.internal.outbound;
+
+import static io.sentinel.internal.EngineClock.SECOND;
+
+import io.sentinel.internal.outbound.OutlierDetector.Symptom;
+import io.sentinel.metric.OutboundStatus;
+import io.sentinel.metric.OutboundStatus.State;
+import org.jspecify.annotations.Nullable;
+
+/** What one caller knows about one instance of a service: its weight in the balancer, and its ejection. Not thread-safe. */
+final class Instance {
+
+    /** Long enough for a new JVM to compile its hot paths and fill its pools. */
+    static final long NEW_EASE_NANOS = 10 * SECOND;
+
+    /** With the longest pause between probes, this brings a healed instance to its full share within 10 s. */
+    private static final long RETURN_EASE_NANOS = 3 * SECOND;
+
+    private static final double FIRST_SHARE = 0.1;
+
+    /** The pause between probes doubles from the first to the longest. */
+    private static final long FIRST_PAUSE_NANOS = SECOND;
+
+    private static final long LONGEST_PAUSE_NANOS = 4 * SECOND;
+
+    /** A probe that fails can be retried only if it is idempotent, so other calls are used only when none such comes. */
+    private static final long WAIT_FOR_IDEMPOTENT_NANOS = 2 * SECOND;
+
+    /** An instance that fails half its calls passes this many in a row once in 16 tries. */
+    private static final int PROBES_TO_RETURN = 4;
+
+    /** One call's part in the recent failure rate and latency: quick to react, as the weight only shifts load. */
+    private static final double SMOOTHING = 0.2;
+
+    /** However bad an instance looks, it keeps this much weight, so that it can show that it is better or worse. */
+    private static final double LEAST_HEALTH = 0.05;
+
+    final String address;
+    final OutlierDetector failures;
+    final OutlierDetector slowness;
+    long listedAt;
+    int inFlight;
+
+    /** Why it is to be ejected as soon as the balancer next sees how many instances there are. */
+    @Nullable
+    Symptom suspectedOf;
+
+    private @Nullable Symptom ejectedFor;
+    private long ejectedAt;
+    private long pauseNanos;
+    private long nextProbeAt;
+    private int probesPassed;
+
+    private double failureRate;
+    private double logLatency;
+    private double health = 1;
+    private long easedInAt;
+    private long easeNanos;
+
+    Instance(String address, OutlierDetector.Totals failed, OutlierDetector.Totals slow) {
+        this.address = address;
+        this.failures = new OutlierDetector(Symptom.FAILING, failed);
+        this.slowness = new OutlierDetector(Symptom.SLOW, slow);
+    }
+
+    void easeIn(long now, long nanos) {
+        easedInAt = now + nanos;
+        easeNanos = nanos;
+    }
+
+    /** Its claim on the next call, beside another instance's. An instance that hangs loses it through its calls in flight. */
+    double weight(long now) {
+        double load = inFlight + 1.0;
+        double ease = now >= easedInAt ? 1 : Math.max(FIRST_SHARE, 1 - (double) (easedInAt - now) / easeNanos);
+        return ease * health / (load * load);
+    }
+
+    /** Takes in a failure or a refusal. Its time is left out, or an instance that fails fast would look quick. */
+    void recordFailure() {
+        failureRate += SMOOTHING * (1 - failureRate);
+        updateHealth();
+    }
+
+    /** {@code logRatio} is the call's time as {@link UsualLatency} compares it. */
+    void recordSuccess(double logRatio) {
+        failureRate -= SMOOTHING * failureRate;
+        logLatency += SMOOTHING * (logRatio - logLatency);
+        updateHealth();
+    }
+
+    private void updateHealth() {
+        double success = 1 - failureRate;
+        health = Math.max(LEAST_HEALTH, success * success * success * Math.exp(-logLatency));
+    }
+
+    boolean isEjected() {
+        return ejectedFor != null;
+    }
+
+    /** Whether an attempt that began then was a probe, and not one that was under way at the ejection. */
+    boolean wasEjectedAt(long time) {
+        return ejectedFor != null && time > ejectedAt;
+    }
+
+    void eject(Symptom symptom, long now) {
+        ejectedFor = symptom;
+        ejectedAt = now;
+        pauseNanos = FIRST_PAUSE_NANOS;
+        nextProbeAt = now + pauseNanos;
+        probesPassed = 0;
+    }
+
+    boolean wantsProbe(boolean idempotent, long now) {
+        return now >= nextProbeAt + (idempotent || probesPassed > 0 ? 0 : WAIT_FOR_IDEMPOTENT_NANOS);
+    }
+
+    /** Holds back the next probe until this one has ended, or for the longest pause if it hangs. */
+    void probeBegan(long now) {
+        nextProbeAt = now + LONGEST_PAUSE_NANOS;
+    }
+
+    /** Says whether the instance has now passed enough probes to return. */
+    boolean probePassed(long now) {
+        nextProbeAt = now;
+        return ++probesPassed >= PROBES_TO_RETURN;
+    }
+
+    void probeFailed(long now) {
+        probesPassed = 0;
+        pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos);
+        nextProbeAt = now + pauseNanos;
+    }
+
+    /** The probe said nothing, as when its caller gave up. */
+    void probeWasted(long now) {
+        nextProbeAt = now + FIRST_PAUSE_NANOS;
+    }
+
+    void restore(long now) {
+        ejectedFor = null;
+        failures.reset();
+        slowness.reset();
+        failureRate = 0;
+        logLatency = 0;
+        updateHealth();
+        easeIn(now, RETURN_EASE_NANOS);
+    }
+
+    OutboundStatus.Instance status(long now) {
+        State state = ejectedFor == null
+                ? (now < easedInAt ? State.EASING_IN : State.ACTIVE)
+                : (ejectedFor == Symptom.SLOW ? State.EJECTED_SLOW : State.EJECTED_FAILING);
+        return new OutboundStatus.Instance(address, state, inFlight, failureRate, Math.exp(logLatency));
+    }
+}

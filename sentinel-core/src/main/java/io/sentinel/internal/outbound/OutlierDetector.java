@@ -1,0 +1,108 @@
+package io.sentinel.internal.outbound;
+
+import static io.sentinel.internal.EngineClock.SECOND;
+
+/**
+ * Decides whether one instance has one symptom, failing or being slow, far more often than its peers. Not thread-safe.
+ *
+ * <p>An <i>episode</i> starts with a bad call, and lasts while the instance's share of bad calls stays above what the
+ * symptom tolerates (Page's cumulative sum). The instance is then compared with all its peers together <i>over that
+ * same episode</i>, by the likelihood ratio of two proportions (the G-test). The test counts calls and not instances,
+ * so one peer is enough. When all instances go bad at once, the peers' calls in the episode are as bad, whatever
+ * their past.
+ *
+ * <p>For example, 10 failures in 20 calls beside none in 80 give a log-likelihood ratio of 18.6, which is enough.
+ * Beside 8 in 80 they give 7.3, which is not.
+ */
+final class OutlierDetector {
+
+    /** Chance alone reaches a log-likelihood ratio of 15 in about one of 20 million episodes. */
+    private static final double EVIDENCE = 15;
+
+    /** Calls that overlap are not independent, and one dropped connection can take a few of them. */
+    private static final int FEWEST_BAD_CALLS = 4;
+
+    /** Many calls make even a small difference certain. Only a large one is worth an instance's capacity. */
+    private static final double TIMES_THE_PEERS = 2;
+
+    /** An episode starts afresh after this many calls, so that a long shared failure does not hide what follows it. */
+    private static final int LONGEST_EPISODE = 200;
+
+    /** What can be wrong with a call. */
+    enum Symptom {
+        /** Above a fifth, retrying what fails would cost more than the budget gives among two instances. */
+        FAILING(0.2, 0),
+        /** A pause or a passing queue makes many calls in a row slow, so most calls must be slow for a whole second. */
+        SLOW(0.6, SECOND);
+
+        private final double toleratedShare;
+        private final long shortestNanos;
+
+        Symptom(double toleratedShare, long shortestNanos) {
+            this.toleratedShare = toleratedShare;
+            this.shortestNanos = shortestNanos;
+        }
+    }
+
+    /** The calls of all instances of a service, and how many of them had one symptom. */
+    static final class Totals {
+        private long calls;
+        private long bad;
+    }
+
+    private final Symptom symptom;
+    private final Totals service;
+    private int calls;
+    private int bad;
+    private long startedAt;
+    private long serviceCallsBefore;
+    private long serviceBadBefore;
+
+    OutlierDetector(Symptom symptom, Totals service) {
+        this.symptom = symptom;
+        this.service = service;
+    }
+
+    /** Counts a call that has ended, and says whether it shows the instance to be an outlier. */
+    boolean record(boolean isBad, long now) {
+        if (calls >= LONGEST_EPISODE && now - startedAt > 2 * symptom.shortestNanos) {
+            reset();
+        }
+        if (calls == 0 && isBad) {
+            startedAt = now;
+            serviceCallsBefore = service.calls;
+            serviceBadBefore = service.bad;
+        }
+        service.calls++;
+        if (isBad) {
+            service.bad++;
+            calls++;
+            bad++;
+            return bad >= FEWEST_BAD_CALLS && now - startedAt >= symptom.shortestNanos && isWorseThanPeers();
+        }
+        if (calls > 0 && bad < symptom.toleratedShare * ++calls) {
+            reset();
+        }
+        return false;
+    }
+
+    void reset() {
+        calls = 0;
+        bad = 0;
+    }
+
+    private boolean isWorseThanPeers() {
+        double peerCalls = (double) (service.calls - serviceCallsBefore - calls);
+        double peerBad = (double) (service.bad - serviceBadBefore - bad);
+        if (bad * peerCalls <= TIMES_THE_PEERS * peerBad * calls) {
+            return false;
+        }
+        double apart = logLikelihood(bad, calls) + logLikelihood(peerBad, peerCalls);
+        return apart - logLikelihood(bad + peerBad, calls + peerCalls) >= EVIDENCE;
+    }
+
+    private static double logLikelihood(double bad, double calls) {
+        double share = bad / calls;
+        return share <= 0 || share >= 1 ? 0 : bad * Math.log(share) + (calls - bad) * Math.log1p(-share);
+    }
+}
