@@ -38,6 +38,8 @@
 
     <!-- Each library sets its name on the module path. -->
     <module.name></module.name>
+    <!-- Only the core has a module descriptor, and its Javadoc is made from that. -->
+    <javadoc.classPathOnly>true</javadoc.classPathOnly>
     <!-- What is not a library sets this, and is spared all that only a repository needs. -->
     <unpublished>false</unpublished>
     <flatten.skip>${unpublished}</flatten.skip>
@@ -262,7 +264,7 @@
             <configuration>
               <excludePackageNames>*.internal,*.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
-              <legacyMode>true</legacyMode>
+              <legacyMode>${javadoc.classPathOnly}</legacyMode>
               <quiet>true</quiet>
               <use>false</use>
               <locale>en</locale>

@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>io.sentinel.core</module.name>
+    <javadoc.classPathOnly>false</javadoc.classPathOnly>
   </properties>
 
   <dependencies>

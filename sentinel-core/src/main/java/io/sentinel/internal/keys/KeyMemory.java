@@ -1,6 +1,5 @@
 package io.sentinel.internal.keys;
 
-import io.sentinel.internal.FaultLog;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class KeyMemory {
     /** Bounds the work of one call. One new key seldom needs the room of more than a few old ones. */
     private static final int MOST_EVICTIONS_AT_ONCE = 64;
+
+    private static final System.Logger LOG = System.getLogger("io.sentinel");
 
     private final long budgetBytes;
     private final EvictedUsage evicted;
@@ -82,7 +83,7 @@ public final class KeyMemory {
 
     void warnOnce() {
         if (!warned.get() && warned.compareAndSet(false, true)) {
-            FaultLog.LOG.log(
+            LOG.log(
                     Level.WARNING,
                     "There are more keys, origins or names in use than the key memory of " + budgetBytes / 1024
                             + " KB can count exactly. Their limits still hold, but a few calls may be refused early."
