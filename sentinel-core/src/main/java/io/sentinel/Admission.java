@@ -26,6 +26,7 @@ final class Admission {
     private final Services services;
     private final ResourceTable resources;
     private final PriorityResolvers priorities;
+    private final Quotas quotas;
     private final Arrivals arrivals;
     private final Deadlines deadlines;
     private final UnfinishedEnds unfinishedEnds;
@@ -36,6 +37,7 @@ final class Admission {
         this.arrivals = outbound.arrivals();
         this.deadlines = outbound.deadlines();
         this.resources = resources;
+        this.quotas = new Quotas(resources, services.clock());
         this.priorities = new PriorityResolvers(services.faults());
     }
 
@@ -56,6 +58,9 @@ final class Admission {
         }
         if (call.inbound() && (request == null || request.priority == null)) {
             priorities.classify(call);
+        }
+        if ((request != null || parent != null) && !quotas.isEmpty()) {
+            call.inheritQuotas(request, parent);
         }
         Permit held = call.requestState() == null ? Permit.FREE : deadlines.check(call);
         CallEntry calledFrom = parent;
@@ -129,6 +134,10 @@ final class Admission {
                 ResourceTypeConstants.COMMON,
                 dropped.calledFrom(),
                 services.clock().now());
+    }
+
+    Quotas quotas() {
+        return quotas;
     }
 
     PriorityResolvers priorities() {

@@ -2,7 +2,9 @@ package io.sentinel;
 
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.outbound.RequestState;
+import io.sentinel.internal.quota.QuotaScope;
 import io.sentinel.internal.stat.CallerStats;
+import io.sentinel.metric.QuotaAllowance;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Caller;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * One call, from its arrival to its end: what guards see, and the entry that the caller gets. It is the only object
  * that a plain call allocates, and is kept to 64 bytes; whatever few calls need lives in {@link Extras}.
  */
-final class CallEntry implements AsyncEntry, Call {
+final class CallEntry implements AsyncEntry, QuotaScope.Owner, Call {
 
     /** Entries that are never ended would otherwise pile up on their thread without bound. */
     private static final int MAX_DEPTH = 1024;
@@ -102,7 +105,7 @@ final class CallEntry implements AsyncEntry, Call {
         }
         if (request.inner != null || request.parts != RequestParts.NONE || request.deferrable) {
             CallEntry inner = request.inner == null ? null : new CallEntry(engine, request.inner, caller, this, now);
-            this.extras = new Extras(request.parts, inner, request.deferrable, List.of(), requestState());
+            this.extras = new Extras(request.parts, inner, request.deferrable, List.of(), requestState(), null);
         }
     }
 
@@ -279,7 +282,8 @@ final class CallEntry implements AsyncEntry, Call {
                     before.deferrable(),
                     Stream.concat(before.callbacks().stream(), Stream.of(callback))
                             .toList(),
-                    before.state());
+                    before.state(),
+                    before.quotas());
         }
         if (ended) {
             runCallbacks();
@@ -290,9 +294,9 @@ final class CallEntry implements AsyncEntry, Call {
         Extras taken;
         synchronized (this) {
             taken = Objects.requireNonNullElse(extras, Extras.NONE);
-            extras = taken.inner() == null && taken.state() == null
+            extras = taken.inner() == null && taken.state() == null && taken.quotas() == null
                     ? null
-                    : new Extras(RequestParts.NONE, taken.inner(), false, List.of(), taken.state());
+                    : new Extras(RequestParts.NONE, taken.inner(), false, List.of(), taken.state(), taken.quotas());
         }
         for (BiConsumer<Context, Entry> callback : taken.callbacks()) {
             engine.services().faults().isolate(callback, () -> callback.accept(getAsyncContext(), this));
@@ -358,6 +362,50 @@ final class CallEntry implements AsyncEntry, Call {
     @Override
     public Optional<Allowance> allowance() {
         return permit.allowance(this);
+    }
+
+    /** Links the call to the quotas of the request or call that it is part of. All its resources share one scope. */
+    void inheritQuotas(@Nullable EntryRequest request, @Nullable CallEntry within) {
+        CallEntry step = request == null ? null : request.earlierStep != null ? request.earlierStep : request.outbound;
+        CallEntry outer = step != null ? step : within;
+        QuotaScope scope = new QuotaScope(this, outer == null ? null : outer.knownQuotas(), step != null);
+        for (CallEntry each = this; each != null; each = each.inner()) {
+            each.extras = Objects.requireNonNullElse(each.extras, Extras.NONE).withQuotas(scope);
+        }
+    }
+
+    @Override
+    public QuotaScope quotaScope() {
+        if (knownQuotas() == null) {
+            inheritQuotas(null, null);
+        }
+        return Objects.requireNonNull(knownQuotas());
+    }
+
+    private @Nullable QuotaScope knownQuotas() {
+        return Objects.requireNonNullElse(extras, Extras.NONE).quotas();
+    }
+
+    @Override
+    public void charge(long cost) {
+        QuotaScope scope = knownQuotas();
+        if (scope != null) {
+            engine.services().faults().isolate(scope, () -> scope.charge(Math.max(0, cost)));
+        }
+    }
+
+    @Override
+    public void chargeFromResponse(Function<String, @Nullable String> responseHeaders) {
+        QuotaScope scope = knownQuotas();
+        if (scope != null) {
+            engine.services().faults().isolate(scope, () -> scope.chargeFromResponse(responseHeaders));
+        }
+    }
+
+    @Override
+    public List<QuotaAllowance> quotas() {
+        QuotaScope scope = knownQuotas();
+        return scope == null ? List.of() : scope.allowances();
     }
 
     @Override
@@ -449,11 +497,16 @@ final class CallEntry implements AsyncEntry, Call {
             @Nullable CallEntry inner,
             boolean deferrable,
             List<BiConsumer<Context, Entry>> callbacks,
-            @Nullable RequestState state) {
-        static final Extras NONE = new Extras(RequestParts.NONE, null, false, List.of(), null);
+            @Nullable RequestState state,
+            @Nullable QuotaScope quotas) {
+        static final Extras NONE = new Extras(RequestParts.NONE, null, false, List.of(), null, null);
 
         Extras with(@Nullable RequestState next) {
-            return new Extras(parts, inner, deferrable, callbacks, next);
+            return new Extras(parts, inner, deferrable, callbacks, next, quotas);
+        }
+
+        Extras withQuotas(QuotaScope scope) {
+            return new Extras(parts, inner, deferrable, callbacks, state, scope);
         }
 
         @SuppressWarnings("ReferenceEquality") // NONE is one instance.

@@ -43,6 +43,9 @@ public final class EntryRequest {
     @Nullable
     CallEntry outbound;
 
+    @Nullable
+    CallEntry earlierStep;
+
     private EntryRequest(String resource) {
         this.resource = resource;
     }
@@ -121,6 +124,15 @@ public final class EntryRequest {
     /** The web request that rules with a {@code paramItem} count by. */
     public EntryRequest parts(RequestParts parts) {
         this.parts = parts;
+        return this;
+    }
+
+    /**
+     * Makes this a later step of the request that {@code earlier} admitted, such as the route after the quotas on its
+     * path. Their quotas count it once, and take the costs that it is charged. The earlier entry may have ended.
+     */
+    public EntryRequest within(Entry earlier) {
+        this.earlierStep = (CallEntry) earlier;
         return this;
     }
 

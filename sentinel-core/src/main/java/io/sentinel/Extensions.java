@@ -8,6 +8,7 @@ import io.sentinel.spi.Guard;
 import io.sentinel.spi.MetricSink;
 import io.sentinel.spi.PermitStore;
 import io.sentinel.spi.PriorityResolver;
+import io.sentinel.spi.QuotaResolver;
 import io.sentinel.spi.RuleSource;
 import io.sentinel.spi.SentinelListener;
 import java.time.Duration;
@@ -76,6 +77,12 @@ public final class Extensions {
     @Nullable
     String priorityHeader() {
         return priorities.header();
+    }
+
+    /** Gives quotas the resolver that they name as {@code bean:<name>}, in place of any that had the name. */
+    public void addQuotaResolver(String name, QuotaResolver resolver) {
+        services.quotaResolvers().put(name, resolver);
+        added.add(heir -> heir.addQuotaResolver(name, resolver));
     }
 
     public void addMetricSink(MetricSink sink) {

@@ -8,6 +8,7 @@ import io.sentinel.internal.keys.KeyMemory;
 import io.sentinel.internal.limit.LimitRules;
 import io.sentinel.internal.overload.AdaptiveLimit;
 import io.sentinel.internal.overload.AdaptiveRules;
+import io.sentinel.internal.quota.QuotaRules;
 import io.sentinel.internal.system.SystemRules;
 import java.util.List;
 
@@ -26,6 +27,7 @@ final class Features {
                             AdaptiveLimit.ofService(services.settings().maxResources(), loadTooHigh);
                     return () -> limit.inboundGuard("load");
                 }),
+                new QuotaRules(memory),
                 new LimitRules(memory),
                 new AdaptiveRules(memory),
                 new BreakerRules(memory));

@@ -210,6 +210,10 @@ public final class Sentinel implements AutoCloseable {
         return rules;
     }
 
+    public Quotas quotas() {
+        return admission.quotas();
+    }
+
     public Statistics statistics() {
         return statistics;
     }

@@ -1,7 +1,6 @@
 package io.sentinel.block;
 
 import io.sentinel.metric.QuotaAllowance;
-import io.sentinel.rule.RuleConstant;
 import java.time.Duration;
 import java.util.List;
 
@@ -25,7 +24,7 @@ public final class QuotaException extends BlockException {
             long retryAfterNanos,
             List<QuotaAllowance> allowances,
             boolean keyMissing) {
-        super(resourceName, RuleConstant.LIMIT_APP_DEFAULT, null, retryAfterNanos);
+        super(resourceName, quotaName, null, retryAfterNanos);
         this.quotaName = quotaName;
         this.allowances = allowances.toArray(QuotaAllowance[]::new);
         this.keyMissing = keyMissing;

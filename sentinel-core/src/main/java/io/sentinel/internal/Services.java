@@ -1,9 +1,12 @@
 package io.sentinel.internal;
 
 import io.sentinel.internal.keys.KeyMemory;
+import io.sentinel.spi.QuotaResolver;
 import io.sentinel.spi.SentinelSettings;
 import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.TimeSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** What the parts of one engine share. */
@@ -15,7 +18,8 @@ public record Services(
         FaultLog faults,
         Listeners listeners,
         SystemMonitor monitor,
-        KeyMemory keyMemory)
+        KeyMemory keyMemory,
+        Map<String, QuotaResolver> quotaResolvers)
         implements AutoCloseable {
 
     public static Services create(SentinelSettings settings, TimeSource time, SystemMonitor monitor) {
@@ -28,7 +32,8 @@ public record Services(
                 faults,
                 new Listeners(faults),
                 monitor,
-                new KeyMemory(settings.keyMemoryBytes()));
+                new KeyMemory(settings.keyMemoryBytes()),
+                new ConcurrentHashMap<>());
     }
 
     /** Like {@link Timer#after}, for an action that may block or may run an application's code. */

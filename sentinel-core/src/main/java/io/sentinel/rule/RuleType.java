@@ -22,6 +22,7 @@ public final class RuleType<R extends Rule> {
     public static final RuleType<ApiDefinition> GW_API_GROUP =
             add("gw-api-group", ApiDefinition.class, ApiDefinition::new);
     public static final RuleType<CallRule> CALL = add("call", CallRule.class, CallRule::new);
+    public static final RuleType<QuotaRule> QUOTA = add("quota", QuotaRule.class, QuotaRule::new);
 
     private final String key;
     private final Class<R> ruleClass;

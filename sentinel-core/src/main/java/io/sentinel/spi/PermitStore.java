@@ -2,6 +2,7 @@ package io.sentinel.spi;
 
 import io.sentinel.rule.AbstractRule;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,23 @@ public interface PermitStore {
         return new Unavailable();
     }
 
+    /**
+     * Takes permits for a call that has already run, without blocking, and whether or not they are free. What does not
+     * fit is repaid from later windows, up to {@code mostOwed}. Only quotas settle costs this way. If their call cost
+     * less than it took at first, its permit is cancelled, even after it has completed. By default costs are not shared.
+     */
+    default void charge(SharedLimit limit, String resource, long permits, long mostOwed) {}
+
+    /** The permits of a quota's window that are out or owed, for an operator. The limit's count is to be ignored. */
+    default CompletionStage<Long> used(SharedLimit limit, String resource) {
+        return CompletableFuture.failedStage(new UnsupportedOperationException("The permit store cannot show usage"));
+    }
+
+    /** Forgets the usage of a quota's window, for an operator. The limit's count is to be ignored. */
+    default CompletionStage<Void> reset(SharedLimit limit, String resource) {
+        return CompletableFuture.failedStage(new UnsupportedOperationException("The permit store cannot reset usage"));
+    }
+
     /** The last known number of instances that share limits, this one included. It is read on every call. */
     default int instances() {
         return 1;
@@ -46,7 +64,7 @@ public interface PermitStore {
     /**
      * One shared counter and its limit.
      *
-     * @param rule the flow or hot-parameter rule; read it, never change it
+     * @param rule the flow or hot-parameter rule, or a flow rule for one window of a quota; read it, never change it
      * @param name tells the rule's counter from the others of the same resource; the same on every instance, and
      *     whatever the rule's threshold
      * @param key the origin or parameter value that has its own counter, or null if the resource has one

@@ -11,7 +11,10 @@ final class IndebtedLimiter extends Limiter {
     private static final int BYTES = 96;
 
     private final Limiter limiter;
-    private final Debt debt;
+    private volatile Debt debt;
+
+    /** When a debt that was forgiven runs out. Until then the sketch still has it, so this state must stay. */
+    private volatile long forgivenUntil;
 
     /** That of the latest limit, before the debt is taken off. */
     private volatile long capacity;
@@ -52,13 +55,26 @@ final class IndebtedLimiter extends Limiter {
     }
 
     @Override
+    public void settle(Limit limit, long permits, long mostOwed, long now) {
+        limiter.settle(lessDebt(limit, now), permits, mostOwed, now);
+    }
+
+    @Override
+    public void clear() {
+        forgivenUntil = Math.max(forgivenUntil, debt.lastReturn());
+        debt = Debt.NONE;
+        limiter.clear();
+    }
+
+    @Override
     public void refund(int permits, long takenAt) {
         limiter.refund(permits, takenAt);
     }
 
     @Override
     public long used(long now) {
-        return limiter.used(now) + debt.at(now, capacity);
+        // Before its first call, it knows no capacity.
+        return limiter.used(now) + debt.at(now, capacity == 0 ? Integer.MAX_VALUE : capacity);
     }
 
     @Override
@@ -70,6 +86,9 @@ final class IndebtedLimiter extends Limiter {
     @Override
     public Usage usage(long now) {
         Usage own = limiter.usage(now);
+        if (own.isIdle() && now < forgivenUntil) {
+            return Usage.LEARNED;
+        }
         return own.permits() == 0 ? own : new Usage(own.permits(), capacity, own.untilNanos(), own.windowNanos());
     }
 

@@ -38,6 +38,15 @@ public abstract class Limiter extends KeyState implements Permit {
     /** Counts permits that were not this limiter's to refuse. Only windows and concurrency caps measure those. */
     public void charge(Limit limit, int permits, long now) {}
 
+    /**
+     * Charges the cost of a call that has run. What does not fit in the limit is owed, up to {@code mostOwed}, and is
+     * taken from the permits as they come back. Only a window settles.
+     */
+    public void settle(Limit limit, long permits, long mostOwed, long now) {}
+
+    /** Forgets all usage. Only a window can. */
+    public void clear() {}
+
     /** Gives back the permits that were never used. {@code takenAt} is when they were for, any wait included. */
     public abstract void refund(int permits, long takenAt);
 

@@ -8,6 +8,9 @@ package io.sentinel.internal.algorithm;
  * and the line {@code base + i * spacing}, where spacing is the limit's even pace and base is as low as the bookings
  * allow. The first is tight for bursts and the second for punctual callers, and {@link #timeOf} takes the lower. So a
  * window of any capacity needs about 100 runs of 24 bytes, and an idle one almost nothing.
+ *
+ * <p>A cost that does not fit is owed, and each permit that comes back is booked again at once to repay it. So the log
+ * is full for as long as anything is owed. At 100 a minute, a cost of 250 leaves no permit free for two minutes.
  */
 final class PermitLog {
 
@@ -18,12 +21,13 @@ final class PermitLog {
     private static final int LAST = 1;
     private static final int BASE = 2;
     private static final int FIELDS = 3;
-    private static final int FIXED_BYTES = 88;
+    private static final int FIXED_BYTES = 96;
 
     private long[] ring = new long[FIELDS];
     private int head;
     private int runs;
     private long held;
+    private long owed;
 
     private long capacity;
     private long windowNanos;
@@ -39,8 +43,13 @@ final class PermitLog {
         return FIXED_BYTES + ring.length * Long.BYTES;
     }
 
-    long held() {
-        return held;
+    /** The permits that are held or owed. */
+    long used() {
+        return held + owed;
+    }
+
+    boolean isInDebt() {
+        return owed > 0;
     }
 
     long windowNanos() {
@@ -59,7 +68,7 @@ final class PermitLog {
     /** Adopts the limit, and drops the runs that have come back. */
     void advance(Limit limit, long now) {
         // A run that lingers changes no answer, so while bookings join the newest one the oldest is left alone.
-        if (now > openUntil) {
+        if (now > openUntil || owed > 0) {
             expire(now);
         }
         if (limit.capacity() != capacity || limit.windowNanos() != windowNanos) {
@@ -70,6 +79,7 @@ final class PermitLog {
             for (int run = 0; run < runs; run++) {
                 ring[at(run) + BASE] = ring[at(run) + LAST];
             }
+            repay(now);
         }
     }
 
@@ -79,11 +89,57 @@ final class PermitLog {
             held -= ring[head + COUNT];
             head = at(1);
             runs--;
+            if (owed > 0) {
+                repay(expiredThrough + windowNanos);
+                skipRepaidWindows(now);
+            }
         }
     }
 
-    /** A time no earlier than the booking of the held permit at {@code index}, where 0 is the oldest. */
+    /** Books as much of the debt as fits. A limit of 0 could never repay it, and forgives it. */
+    private void repay(long time) {
+        long paid = Math.max(0, Math.min(owed, capacity - held));
+        add(paid, time);
+        owed = capacity == 0 ? 0 : owed - paid;
+    }
+
+    /** A full log that has repaid a debt for whole windows looks as it did, only so much later. */
+    private void skipRepaidWindows(long now) {
+        long windows = owed > 0 && held == capacity ? Math.min(owed / capacity, (now - newest()) / windowNanos) : 0;
+        if (windows > 0) {
+            for (int run = 0; run < runs; run++) {
+                ring[at(run) + LAST] += windows * windowNanos;
+                ring[at(run) + BASE] += windows * windowNanos;
+            }
+            openUntil = Long.MIN_VALUE;
+            owed -= windows * capacity;
+        }
+    }
+
+    /** Books the permits that fit, and owes the others up to {@code mostOwed}. */
+    void addOrOwe(long permits, long mostOwed, long now) {
+        long fitting = Math.max(0, Math.min(permits, capacity - held));
+        add(fitting, now);
+        if (capacity > 0) {
+            owed = Math.max(owed, Math.min(mostOwed, owed + permits - fitting));
+        }
+    }
+
+    /** Permits that were taken before this can no longer be removed. */
+    void clear() {
+        expiredThrough = Math.max(expiredThrough, newest());
+        runs = 0;
+        held = 0;
+        owed = 0;
+    }
+
+    /** A time no earlier than the booking of the held or owed permit at {@code index}, where 0 is the oldest. */
     long timeOf(long index) {
+        if (index >= held) {
+            // Only a limit that was lowered far under a debt can take this long.
+            long windows = Math.min(index / held, Limit.CENTURY_NANOS / windowNanos);
+            return timeOf(index % held) + windows * windowNanos;
+        }
         int run = 0;
         long inRun = index;
         while (inRun >= ring[at(run) + COUNT]) {
@@ -148,6 +204,7 @@ final class PermitLog {
             runs--;
             openUntil = Long.MIN_VALUE;
         }
+        repay(takenAt);
     }
 
     private long paced(long permits) {

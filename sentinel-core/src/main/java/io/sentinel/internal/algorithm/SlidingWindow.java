@@ -79,7 +79,7 @@ public final class SlidingWindow extends Limiter {
         }
         long leased = closeLease();
         log.advance(limit, now);
-        long mustReturn = log.held() + permits - limit.capacity();
+        long mustReturn = log.used() + permits - limit.capacity();
         long due = mustReturn > 0 && permits > 0 ? log.timeOf(mustReturn - 1) + limit.windowNanos() : now;
         long early = due - now;
         if (early > TOLERANCE_NANOS && early >= limit.maxWaitNanos()) {
@@ -111,7 +111,7 @@ public final class SlidingWindow extends Limiter {
             open = new Lease();
             lease = open;
         }
-        open.open(limit, limit.capacity() - log.held(), now);
+        open.open(limit, limit.capacity() - log.used(), now);
     }
 
     private long closeLease() {
@@ -132,6 +132,24 @@ public final class SlidingWindow extends Limiter {
     }
 
     @Override
+    public synchronized void settle(Limit limit, long permits, long mostOwed, long now) {
+        closeLease();
+        log.expire(now);
+        log.advance(limit, now);
+        log.addOrOwe(permits, mostOwed, now);
+        newestArrival = 0;
+        full = null;
+    }
+
+    @Override
+    public synchronized void clear() {
+        closeLease();
+        log.clear();
+        newestArrival = 0;
+        full = null;
+    }
+
+    @Override
     public synchronized void refund(int permits, long takenAt) {
         closeLease();
         log.remove(permits, takenAt == newestArrival ? Math.max(takenAt, log.newest()) : takenAt);
@@ -144,13 +162,15 @@ public final class SlidingWindow extends Limiter {
     public synchronized long used(long now) {
         closeLease();
         log.expire(now);
-        return log.held();
+        return log.used();
     }
 
     @Override
     public synchronized Optional<Allowance> allowance(Call call) {
         long used = used(call.nanos());
-        long wait = used == 0 ? 0 : log.timeOf(0) + log.windowNanos() - call.nanos();
+        long wait = used == 0
+                ? 0
+                : log.timeOf(Math.max(0, used - Math.max(1, log.capacity()))) + log.windowNanos() - call.nanos();
         return Optional.of(new Allowance(Math.max(0, log.capacity() - used), Duration.ofNanos(Math.max(0, wait))));
     }
 
@@ -158,6 +178,10 @@ public final class SlidingWindow extends Limiter {
     public synchronized Usage usage(long now) {
         long used = used(now);
         long window = log.windowNanos();
+        if (log.isInDebt()) {
+            long repaid = log.timeOf(used - 1) + window;
+            return new Usage(log.capacity(), log.capacity(), repaid, Math.max(window, repaid - now));
+        }
         return used == 0 ? Usage.IDLE : new Usage(used, log.capacity(), log.newest() + window, window);
     }
 

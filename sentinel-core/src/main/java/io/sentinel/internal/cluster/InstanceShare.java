@@ -30,9 +30,13 @@ final class InstanceShare implements PermitSource {
 
     @Override
     public Permit take(Call call, Object key, Limit limit) {
+        return local.take(call, key, partOf(limit));
+    }
+
+    Limit partOf(Limit limit) {
         int instances = countIsTotal ? store.instances() : 1;
         if (instances <= 1) {
-            return local.take(call, key, limit);
+            return limit;
         }
         Divided divided = latest;
         if (divided == null
@@ -41,7 +45,7 @@ final class InstanceShare implements PermitSource {
             divided = new Divided(limit, instances, limit.dividedBy(instances));
             latest = divided;
         }
-        return local.take(call, key, divided.part());
+        return divided.part();
     }
 
     private record Divided(Limit whole, int instances, Limit part) {}

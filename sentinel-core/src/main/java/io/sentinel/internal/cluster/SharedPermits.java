@@ -11,9 +11,10 @@ import io.sentinel.spi.Outcome;
 import io.sentinel.spi.Permit;
 import io.sentinel.spi.PermitStore;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 
 /** Asks the permit store, and falls back when it fails or misses its deadline. */
-final class SharedPermits implements PermitSource {
+public final class SharedPermits implements PermitSource {
 
     private static final PermitStore.Answer UNAVAILABLE = new PermitStore.Unavailable();
 
@@ -44,8 +45,7 @@ final class SharedPermits implements PermitSource {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback settles the decision, which is what is returned.
     public Permit take(Call call, Object key, Limit limit) {
-        PermitStore.SharedLimit shared =
-                new PermitStore.SharedLimit(sharing.rule(), name, sharing.perKey() ? key : null, share.total(limit));
+        PermitStore.SharedLimit shared = limitOf(key, share.total(limit));
         CompletableFuture<PermitStore.Answer> answer = ask(shared, call);
         if (answer.isDone()) {
             return decide(answer.join(), shared, call, key, limit).permit();
@@ -61,6 +61,31 @@ final class SharedPermits implements PermitSource {
             }
         });
         return new PendingPermit(decision.thenApply(Decision::permit));
+    }
+
+    private PermitStore.SharedLimit limitOf(Object key, double count) {
+        return new PermitStore.SharedLimit(sharing.rule(), name, sharing.perKey() ? key : null, count);
+    }
+
+    /** This instance's part of the limit. */
+    public Limit shareOf(Limit limit) {
+        return share.partOf(limit);
+    }
+
+    /** See {@link PermitStore#charge}. */
+    public void charge(Call call, Object key, Limit limit, long permits, long mostOwed) {
+        services.faults()
+                .isolate(
+                        store,
+                        () -> store.charge(limitOf(key, share.total(limit)), call.resource(), permits, mostOwed));
+    }
+
+    public CompletionStage<Long> used(String resource, Object key) {
+        return store.used(limitOf(key, 1), resource);
+    }
+
+    public CompletionStage<Void> reset(String resource, Object key) {
+        return store.reset(limitOf(key, 1), resource);
     }
 
     /** The result never fails. */

@@ -18,4 +18,9 @@ public interface Feature {
     default boolean measures(String resource) {
         return false;
     }
+
+    /** Whether this feature made the resource up for its own counting. Nothing else guards such a resource. */
+    default boolean owns(String resource) {
+        return false;
+    }
 }

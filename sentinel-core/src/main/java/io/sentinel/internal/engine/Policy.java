@@ -69,6 +69,13 @@ public final class Policy {
         return new Policy(services, enforced, shadow, extensions, next);
     }
 
+    /** The features of one class: first that of the rules that refuse, and then that of the shadow rules. */
+    public <F extends Feature> Stream<F> features(Class<F> type) {
+        return Stream.concat(enforced.all().stream(), shadow.all().stream())
+                .filter(type::isInstance)
+                .map(type::cast);
+    }
+
     /** Whether a rule names this very resource. There are only as many of those as rules, so they are always kept. */
     boolean names(String resource) {
         return enforced.names(resource) || shadow.names(resource);
@@ -76,18 +83,23 @@ public final class Policy {
 
     /** Builds the guards of a resource. What shadow rules would refuse is counted in {@code stats}. */
     GuardChain chainOf(String resource, ResourceStats stats) {
-        ChainBuilder chain = guardsOf(enforced, resource);
-        extensions.forEach(extension -> extension.accept(chain));
-        ChainBuilder trial = shadow.rules().isEmpty() ? null : guardsOf(shadow, resource);
+        boolean owned = features(Feature.class).anyMatch(feature -> feature.owns(resource));
+        ChainBuilder chain = guardsOf(enforced, resource, owned);
+        if (!owned) {
+            extensions.forEach(extension -> extension.accept(chain));
+        }
+        ChainBuilder trial = shadow.rules().isEmpty() ? null : guardsOf(shadow, resource, owned);
         if (trial != null && !trial.isEmpty()) {
             chain.add(ChainBuilder.Stage.SHADOW, new ShadowGuard(trial.build(), stats, services));
         }
         return chain.build();
     }
 
-    private ChainBuilder guardsOf(Features features, String resource) {
+    private ChainBuilder guardsOf(Features features, String resource, boolean owned) {
         ChainBuilder chain = new ChainBuilder(resource, features.rules(), services, store);
-        features.all().forEach(feature -> feature.addTo(chain));
+        features.all().stream()
+                .filter(feature -> !owned || feature.owns(resource))
+                .forEach(feature -> feature.addTo(chain));
         return chain;
     }
 

@@ -98,6 +98,11 @@ public final class ResourceState<T extends KeyState> {
         return state;
     }
 
+    /** The key's state, for an operator. One that is made for this is idle, and is dropped again. */
+    public T of(Object key, long now) {
+        return get(key, now);
+    }
+
     /** The one counter, for showing it; empty if there is one for each key. */
     public Optional<T> whole(long now) {
         return perKey ? Optional.empty() : Optional.of(get(WHOLE_RESOURCE, now));

@@ -78,6 +78,10 @@ public final class ResourceTable {
         }
     }
 
+    public Policy policy() {
+        return policy;
+    }
+
     /** The resource's guards. */
     public GuardChain chainOf(Resource resource) {
         return resource.chain(policy);

@@ -24,6 +24,7 @@ final class KeyHash {
     private static final long INTEGER = -2;
     private static final long ID = -3;
     private static final long OTHER = -4;
+    private static final long ADDRESS = -5;
 
     private KeyHash() {}
 
@@ -33,6 +34,7 @@ final class KeyHash {
                 || key instanceof Long
                 || key instanceof Integer
                 || key instanceof UUID
+                || key instanceof AddressKey
                 || (key instanceof OriginKey pair && covers(pair.value()));
     }
 
@@ -48,6 +50,9 @@ final class KeyHash {
         }
         if (key instanceof UUID id) {
             return mix(mix(mix(seed, id.getMostSignificantBits()), id.getLeastSignificantBits()), ID);
+        }
+        if (key instanceof AddressKey missing) {
+            return ofText(missing.address(), mix(seed, ADDRESS));
         }
         if (key instanceof OriginKey pair) {
             return of(pair.value(), ofText(pair.origin(), seed));

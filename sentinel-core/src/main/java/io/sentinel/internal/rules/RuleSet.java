@@ -3,6 +3,7 @@ package io.sentinel.internal.rules;
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.CallRule;
 import io.sentinel.rule.FlowRule;
+import io.sentinel.rule.QuotaRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.BoundedRegex;
@@ -102,7 +103,7 @@ public final class RuleSet {
         return false;
     }
 
-    /** Whether a rule of any type names the resource, matches it or has it as its {@code refResource}. */
+    /** Whether a rule of any type names the resource, matches it or refers to it. */
     public boolean mentions(String resource) {
         for (Index index : indexes.values()) {
             if (index.exact().containsKey(resource)
@@ -137,9 +138,11 @@ public final class RuleSet {
                 if (rule instanceof FlowRule flow && flow.getRefResource() != null) {
                     index.referred.add(flow.getRefResource());
                 }
+                if (rule instanceof QuotaRule quota) {
+                    index.referred.addAll(quota.getResources());
+                }
                 if ((rule instanceof AbstractRule common && common.isRegex())
                         || (rule instanceof CallRule call && call.isRegex())) {
-
                     index.patterns.add(Map.entry(BoundedRegex.of(rule.subject()), rule));
                 } else {
                     index.exact

@@ -113,7 +113,12 @@ abstract class Counter {
         return granted != null ? granted : decideAlone(call, now);
     }
 
-    private boolean use(Size current, long now) {
+    final synchronized boolean isRetired() {
+        return retired;
+    }
+
+    /** Notes a use under the current limit. Returns false if the counter has been retired. */
+    final boolean use(Size current, long now) {
         if (!current.equals(size)) {
             size = current;
             refusal = null;

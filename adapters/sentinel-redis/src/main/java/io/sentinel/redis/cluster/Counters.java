@@ -3,7 +3,9 @@ package io.sentinel.redis.cluster;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.PermitStore;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -32,16 +34,52 @@ final class Counters {
     }
 
     CompletionStage<PermitStore.Answer> acquire(PermitStore.SharedLimit limit, Size size, Call call) {
-        return ask(limit, size, call, counter -> counter.acquire(size, call));
+        return ask(limit, size, call.resource(), counter -> counter.acquire(size, call));
     }
 
     PermitStore.Answer fallBack(PermitStore.SharedLimit limit, Size size, Call call) {
-        return ask(limit, size, call, counter -> counter.fallBack(size, call));
+        return ask(limit, size, call.resource(), counter -> counter.fallBack(size, call));
+    }
+
+    void charge(PermitStore.SharedLimit limit, Size size, String resource, long permits, long mostOwed) {
+        ask(limit, size, resource, counter -> ((RateCounter) counter).charge(size, permits, mostOwed) ? true : null);
+    }
+
+    /** Asks {@code window.lua} for nothing, under the capacity that the key already has. */
+    CompletionStage<Long> used(PermitStore.SharedLimit limit, Size size, String resource) {
+        String name = Key.of(resource, limit.name(), limit.key()).nameUnder(prefix);
+        return run(Script.WINDOW, name, List.of(0L, size.windowMicros(), 0L, 0L, 0L, 0L, 0L, 0L))
+                .thenApply(result -> result.get(3));
+    }
+
+    CompletionStage<Void> reset(PermitStore.SharedLimit limit, String resource) {
+        Key key = Key.of(resource, limit.name(), limit.key());
+        String name = key.nameUnder(prefix);
+        return run(Script.RESET, name, List.of()).thenRun(() -> {
+            spent.forget(Key.numberOf(name));
+            if (all.get(key) instanceof RateCounter counter) {
+                counter.forget();
+            }
+        });
+    }
+
+    private CompletionStage<List<Long>> run(Script script, String name, List<Long> args) {
+        CompletableFuture<List<Long>> result = new CompletableFuture<>();
+        link.send(script, name, args, reply -> {
+            if (reply.result() == null) {
+                result.completeExceptionally(new IllegalStateException(
+                        reply.rejected() ? "Redis rejected the command" : "Redis cannot be reached"));
+            } else {
+                result.complete(reply.result());
+            }
+        });
+        return result;
     }
 
     /** The question gives null if its counter has been retired. */
-    private <T> T ask(PermitStore.SharedLimit limit, Size size, Call call, Function<Counter, @Nullable T> question) {
-        Key key = Key.of(call.resource(), limit.name(), limit.key());
+    private <T> T ask(
+            PermitStore.SharedLimit limit, Size size, String resource, Function<Counter, @Nullable T> question) {
+        Key key = Key.of(resource, limit.name(), limit.key());
         while (true) {
             Counter counter = all.get(key);
             if (counter == null) {

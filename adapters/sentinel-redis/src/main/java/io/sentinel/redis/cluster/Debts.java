@@ -28,7 +28,7 @@ final class Debts {
     }
 
     /** The permit takes the debt back if its call never runs, unless Redis has been told by then. */
-    Permit add(int permits, Size size, long now) {
+    Permit add(long permits, Size size, long now) {
         Run run = runs.peekLast();
         if (run == null || now - run.openedAt > size.windowNanos() / RUNS_IN_A_WINDOW) {
             expire(size, now);
@@ -44,6 +44,12 @@ final class Debts {
         while (!runs.isEmpty() && (runs.element().permits == 0 || now - runs.element().lastAt >= size.windowNanos())) {
             runs.remove();
         }
+    }
+
+    /** Forgives all that has not been charged. */
+    void clear() {
+        runs.clear();
+        sent = List.of();
     }
 
     /** Whether nothing waits to be sent. */

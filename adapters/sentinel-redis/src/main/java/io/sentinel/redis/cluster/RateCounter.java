@@ -36,6 +36,9 @@ final class RateCounter extends Counter {
 
     private @Nullable Usage usage;
 
+    /** The most that Redis is to carry over into later windows; 0 until a cost has been charged. */
+    private long mostOwed;
+
     /** @param census gives that of the rule, or is null if the rule has only this key */
     RateCounter(
             Link link, String key, Size size, long deadlineNanos, SpentKeys spent, @Nullable Supplier<Census> census) {
@@ -96,6 +99,32 @@ final class RateCounter extends Counter {
                         ? debt
                         : new Owed(
                                 debt, new Allowance(Math.max(0, left.remaining() - call.count()), left.nextReturn())));
+    }
+
+    /**
+     * Charges the cost of a call that has run, as a debt that Redis is told at once. Call it without the lock. Returns
+     * false if the counter has been retired.
+     */
+    boolean charge(Size current, long permits, long carried) {
+        long now = System.nanoTime();
+        synchronized (this) {
+            if (!use(current, now)) {
+                return false;
+            }
+            mostOwed = carried;
+            debts.add(Math.min(permits, size.capacity() + carried), size, now);
+        }
+        exchange(now);
+        return true;
+    }
+
+    /** Drops all that this instance knows and holds, as the key is being deleted. Call it without the lock. */
+    synchronized void forget() {
+        batches.clear();
+        returning.clear();
+        debts.clear();
+        usage = null;
+        forgetRefusal();
     }
 
     private void expire(long now) {
@@ -175,7 +204,13 @@ final class RateCounter extends Counter {
         Request(long least, long smallest, long most, long now) {
             mayCreate = keys == null || keys.reserve(now);
             args = new ArrayList<>(List.of(
-                    asked.capacity(), asked.windowMicros(), asked.count(), least, smallest, most, mayCreate ? 1L : 0L));
+                    asked.capacity(),
+                    asked.windowMicros(),
+                    Math.max(asked.count(), mostOwed),
+                    least,
+                    smallest,
+                    most,
+                    mayCreate ? 1L : 0L));
             args.addAll(debts.send(now));
             args.addAll(returning);
             returning.clear();
@@ -286,6 +321,10 @@ final class RateCounter extends Counter {
                 } else if (!batches.contains(this)) {
                     batches.addFirst(this);
                 }
+            }
+            // A long call can cost less than it took at first, and upkeep no longer visits its counter by then.
+            if (isRetired()) {
+                exchange(System.nanoTime());
             }
         }
     }

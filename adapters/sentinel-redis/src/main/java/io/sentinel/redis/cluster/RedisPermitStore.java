@@ -138,6 +138,24 @@ public final class RedisPermitStore implements PermitStore, AutoCloseable {
         return canFit(call, size) ? counters.fallBack(limit, size, call) : NEVER;
     }
 
+    @Override
+    public void charge(SharedLimit limit, String resource, long permits, long mostOwed) {
+        Size size = Size.of(limit);
+        if (size.script() == Script.WINDOW && size.capacity() > 0) {
+            counters.charge(limit, size, resource, permits, Math.min(mostOwed, (long) Size.LARGEST));
+        }
+    }
+
+    @Override
+    public CompletionStage<Long> used(SharedLimit limit, String resource) {
+        return counters.used(limit, Size.of(limit), resource);
+    }
+
+    @Override
+    public CompletionStage<Void> reset(SharedLimit limit, String resource) {
+        return counters.reset(limit, resource);
+    }
+
     private static boolean canFit(Call call, Size size) {
         return size.capacity() > 0
                 && (call.count() <= size.capacity() || (call.mayOverdraw() && size.script() != Script.PLACES));

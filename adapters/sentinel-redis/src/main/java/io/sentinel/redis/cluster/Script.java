@@ -21,7 +21,8 @@ enum Script {
     BUCKET("rate.lua", "bucket.lua"),
     PLACES("places.lua"),
     HEARTBEAT("heartbeat.lua"),
-    CENSUS("census.lua");
+    CENSUS("census.lua"),
+    RESET("reset.lua");
 
     private final String source;
     private final String digest;

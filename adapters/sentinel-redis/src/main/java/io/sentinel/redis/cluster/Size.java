@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 record Size(Script script, long capacity, long windowMicros, long count) {
 
     /** Lua counts in doubles, which are exact below 2^53. */
-    private static final double LARGEST = 1e15;
+    static final double LARGEST = 1e15;
 
     static Size of(PermitStore.SharedLimit limit) {
         double count = Math.min(LARGEST, limit.count());

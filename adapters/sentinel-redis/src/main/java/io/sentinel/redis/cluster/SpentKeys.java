@@ -19,6 +19,10 @@ final class SpentKeys {
         }
     }
 
+    synchronized void forget(long number) {
+        byNumber.remove(number);
+    }
+
     synchronized @Nullable Usage find(long number) {
         return byNumber.get(number);
     }
