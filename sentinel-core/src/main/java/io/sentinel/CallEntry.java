@@ -1,10 +1,10 @@
 package io.sentinel;
 
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.internal.EngineClock;
 import io.sentinel.internal.outbound.RequestState;
 import io.sentinel.internal.quota.QuotaScope;
 import io.sentinel.internal.stat.CallerStats;
-import io.sentinel.metric.QuotaAllowance;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Caller;

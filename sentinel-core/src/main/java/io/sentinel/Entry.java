@@ -1,7 +1,7 @@
 package io.sentinel;
 
 import io.sentinel.block.BlockException;
-import io.sentinel.metric.QuotaAllowance;
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Outcome;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.sentinel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sentinel.metric.QuotaAllowance;
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.rule.QuotaRule;
 import java.time.Duration;
 import java.util.List;

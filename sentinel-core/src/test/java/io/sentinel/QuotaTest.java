@@ -2,8 +2,8 @@ package io.sentinel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.block.QuotaException;
-import io.sentinel.metric.QuotaAllowance;
 import io.sentinel.metric.QuotaUsage;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.QuotaRule;

@@ -1,6 +1,5 @@
 package io.sentinel.block;
 
-import io.sentinel.metric.QuotaAllowance;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.sentinel.internal.quota;
 
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.internal.engine.Permits;
-import io.sentinel.metric.QuotaAllowance;
 import io.sentinel.spi.Allowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;

@@ -72,7 +72,7 @@ public final class QuotaRules implements Feature {
 
     @Override
     public boolean measures(String resource) {
-        return owns(resource) || byCoveredResource.containsKey(resource);
+        return owns(resource);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.sentinel.internal.quota;
 
-import io.sentinel.metric.QuotaAllowance;
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.RequestParts;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package io.sentinel.internal.quota;
 
 import io.sentinel.block.BlockException;
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.block.QuotaException;
 import io.sentinel.internal.algorithm.Limit;
 import io.sentinel.internal.algorithm.Limiter;
@@ -12,7 +13,6 @@ import io.sentinel.internal.engine.PermitSource;
 import io.sentinel.internal.engine.ResourceState;
 import io.sentinel.internal.engine.RuleState;
 import io.sentinel.internal.keys.Debt;
-import io.sentinel.metric.QuotaAllowance;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.QuotaLimit;
 import io.sentinel.spi.Call;

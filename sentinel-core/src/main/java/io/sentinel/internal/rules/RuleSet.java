@@ -139,7 +139,12 @@ public final class RuleSet {
                     index.referred.add(flow.getRefResource());
                 }
                 if (rule instanceof QuotaRule quota) {
-                    index.referred.addAll(quota.getResources());
+                    quota.getResources().stream()
+                            .filter(resource -> !resource.equals(rule.subject()))
+                            .distinct()
+                            .forEach(resource -> index.exact
+                                    .computeIfAbsent(resource, unused -> new ArrayList<>(1))
+                                    .add(rule));
                 }
                 if ((rule instanceof AbstractRule common && common.isRegex())
                         || (rule instanceof CallRule call && call.isRegex())) {

@@ -1,4 +1,4 @@
-package io.sentinel.metric;
+package io.sentinel.block;
 
 import java.io.Serializable;
 import java.time.Duration;
