@@ -8,6 +8,7 @@ module io.sentinel.core {
     exports io.sentinel.block;
     exports io.sentinel.manager;
     exports io.sentinel.metric;
+    exports io.sentinel.outbound;
     exports io.sentinel.property;
     exports io.sentinel.rule;
     exports io.sentinel.spi;

@@ -6,14 +6,17 @@ import io.sentinel.internal.Timer;
 import io.sentinel.internal.outbound.Headers;
 import io.sentinel.internal.outbound.OutboundEngine;
 import io.sentinel.internal.outbound.RequestState;
+import io.sentinel.internal.quota.AttributeReader;
 import io.sentinel.metric.OutboundStatus;
 import io.sentinel.outbound.OutboundSettings;
 import io.sentinel.outbound.RemoteCall;
+import io.sentinel.spi.Call;
 import io.sentinel.spi.Priority;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,14 @@ public final class Outbound {
         this.services = services;
         this.settings = settings;
         this.engine = engine;
+    }
+
+    /** Reads the user of an inbound call as a quota would. */
+    static Function<Call, @Nullable String> users(OutboundSettings settings, Services services) {
+        AttributeReader reader = settings.user()
+                .map(attribute -> new AttributeReader("autopilot.user", attribute, services))
+                .orElse(null);
+        return call -> reader == null ? null : reader.read(call, call.request());
     }
 
     /** Whether HTTP defines the method as one that may be sent twice. A {@code call} rule can say otherwise. */

@@ -60,7 +60,12 @@ public final class Sentinel implements AutoCloseable {
         this.resources =
                 new ResourceTable(services, new Policy(services, () -> Features.create(services)), this::start);
         this.rules = new Rules(services, resources);
-        OutboundEngine calls = new OutboundEngine(services, outboundSettings, Sentinel::originOf, rules::ruleSet);
+        OutboundEngine calls = new OutboundEngine(
+                services,
+                outboundSettings,
+                Sentinel::originOf,
+                Outbound.users(outboundSettings, services),
+                rules::ruleSet);
         this.outbound = new Outbound(services, outboundSettings, calls);
         this.admission = new Admission(services, resources, calls, unfinishedEnds);
         this.statistics = resources.statistics();

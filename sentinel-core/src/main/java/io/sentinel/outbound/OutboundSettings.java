@@ -1,12 +1,11 @@
 package io.sentinel.outbound;
 
-import io.sentinel.spi.Call;
+import io.sentinel.rule.CallerAttribute;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,7 @@ public final class OutboundSettings {
     private final @Nullable Duration deadline;
     private final @Nullable String secret;
     private final List<String> ownHosts;
-    private final Function<Call, @Nullable String> user;
+    private final @Nullable CallerAttribute user;
 
     private OutboundSettings(Builder builder) {
         this.instances = builder.instances;
@@ -83,8 +82,8 @@ public final class OutboundSettings {
         return false;
     }
 
-    public Function<Call, @Nullable String> user() {
-        return user;
+    public Optional<CallerAttribute> user() {
+        return Optional.ofNullable(user);
     }
 
     /** Collects the settings. A value that cannot be used is an {@link IllegalArgumentException}. */
@@ -103,7 +102,7 @@ public final class OutboundSettings {
         private @Nullable Duration deadline;
         private @Nullable String secret;
         private List<String> ownHosts = List.of();
-        private Function<Call, @Nullable String> user = call -> null;
+        private @Nullable CallerAttribute user;
 
         private Builder() {}
 
@@ -175,9 +174,11 @@ public final class OutboundSettings {
             return this;
         }
 
-        /** Names the user of an inbound call, so that overload sheds few users wholly. By default each request stands alone. */
-        public Builder user(Function<Call, @Nullable String> user) {
-            this.user = user;
+        /** What names a request's user, such as {@code principal}, so that overload sheds few users wholly. By default each request stands alone. */
+        public Builder user(String attribute) {
+            this.user = CallerAttribute.parse(attribute.strip())
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "The user is named by '" + attribute + "'; use " + CallerAttribute.FORMS));
             return this;
         }
 

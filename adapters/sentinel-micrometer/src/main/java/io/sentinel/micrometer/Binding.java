@@ -37,6 +37,8 @@ final class Binding {
     private final Family breakers;
     private final Family adaptiveLimits;
     private final Family sources;
+    private final OutboundMeters outbound;
+    private final Family services;
     private final Runnable stopUpdates;
 
     Binding(Sentinel sentinel, MeterRegistry registry, int maxResources) {
@@ -47,6 +49,8 @@ final class Binding {
         this.breakers = new Family(this::breakerMeters);
         this.adaptiveLimits = new Family(this::adaptiveMeters);
         this.sources = new Family(this::sourceMeters);
+        this.outbound = new OutboundMeters(sentinel.outbound(), registry, maxResources);
+        this.services = new Family(outbound::register);
         Gauge.builder("sentinel.resources.unmetered", selection::leftOut)
                 .description("Resources that have no meters, because too many others do")
                 .register(registry);
@@ -62,6 +66,7 @@ final class Binding {
         breakers.follow(chosen.stream().filter(name -> !sentinel.breakers(name).isEmpty()));
         adaptiveLimits.follow(Stream.concat(Stream.of(Statistics.TOTAL_INBOUND), chosen.stream())
                 .filter(name -> adaptiveStatusOf(name).isPresent()));
+        services.follow(outbound.update());
         sources.follow(
                 sentinel.rules().sources().stream().map(source -> source.owner().name()));
     }

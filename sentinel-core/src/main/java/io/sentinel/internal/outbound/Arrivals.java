@@ -31,15 +31,21 @@ public final class Arrivals {
     private final CallerHeader callerHeader;
     private final Ranks ranks;
     private final Function<Call, @Nullable String> tenants;
+    private final Function<Call, @Nullable String> users;
     private final FaultLog faults;
     private final long ownNanos;
 
-    Arrivals(OutboundEngine engine, Function<Call, @Nullable String> tenants, FaultLog faults) {
+    Arrivals(
+            OutboundEngine engine,
+            Function<Call, @Nullable String> tenants,
+            Function<Call, @Nullable String> users,
+            FaultLog faults) {
         this.settings = engine.settings;
         this.rules = engine.rules;
         this.callerHeader = engine.callerHeader;
         this.ranks = engine.ranks;
         this.tenants = tenants;
+        this.users = users;
         this.faults = faults;
         this.ownNanos = settings.deadlines()
                 ? settings.deadline().map(Duration::toNanos).orElse(NO_TIMEOUT)
@@ -81,7 +87,7 @@ public final class Arrivals {
                     + " If it came from one of your services, give all of them the same autopilot secret.");
         }
         String tenant = CallerHeader.hash(ask(tenants, call));
-        return new RequestState(deadline, tenant, false, ranks.of(ask(settings.user(), call), now));
+        return new RequestState(deadline, tenant, false, ranks.of(ask(users, call), now));
     }
 
     private long timeoutNanos(Call call, @Nullable String innerResource, long protocolNanos, boolean trusted) {

@@ -37,11 +37,12 @@ public final class OutboundEngine {
     /** Apart from the services, so that hosts which users name cannot crowd those out. */
     private final BoundedTable<RemoteService> hostsAndMethods;
 
-    /** {@code tenants} names the tenant of an inbound call that brings none. */
+    /** {@code tenants} and {@code users} say whom an inbound call is for, unless a trusted caller has. */
     public OutboundEngine(
             Services shared,
             OutboundSettings settings,
             Function<Call, @Nullable String> tenants,
+            Function<Call, @Nullable String> users,
             Supplier<RuleSet> inForce) {
         this.rules = new CallRules(inForce, shared.settings().maxResources());
         this.settings = settings;
@@ -53,7 +54,7 @@ public final class OutboundEngine {
         this.services = new BoundedTable<>(MOST_TARGETS, name -> new RemoteService(name, events, ranks.nextLong()));
         this.hostsAndMethods =
                 new BoundedTable<>(MOST_TARGETS, name -> new RemoteService(name, events, ranks.nextLong()));
-        this.arrivals = new Arrivals(this, tenants, shared.faults());
+        this.arrivals = new Arrivals(this, tenants, users, shared.faults());
     }
 
     public Arrivals arrivals() {

@@ -2,6 +2,7 @@ package io.sentinel.autoconfigure;
 
 import io.sentinel.JvmSettings;
 import io.sentinel.SentinelBuilder;
+import io.sentinel.outbound.OutboundSettings;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +22,12 @@ final class EngineSettings {
     private EngineSettings() {}
 
     /** @throws InvalidSettingsException with every value that is out of range */
-    static void apply(SentinelProperties properties, Environment environment, SentinelBuilder builder) {
+    static void apply(
+            SentinelProperties properties,
+            AutopilotProperties autopilot,
+            OutboundProperties outbound,
+            Environment environment,
+            SentinelBuilder builder) {
         JvmSettings.load()
                 .get("app.name")
                 .or(() -> Stream.of("project.name", "spring.application.name")
@@ -31,6 +37,7 @@ final class EngineSettings {
                 .ifPresent(builder::appName);
         EngineSettings settings = new EngineSettings();
         settings.apply(properties, builder);
+        builder.outbound(settings.outbound(autopilot, outbound));
         if (!settings.faults.isEmpty()) {
             throw new InvalidSettingsException(settings.faults);
         }
@@ -67,6 +74,20 @@ final class EngineSettings {
         use("capacity.max-origins-per-resource", capacity.maxOriginsPerResource(), builder::maxOriginsPerResource);
         use("capacity.max-callers", capacity.maxCallers(), builder::maxCallers);
         use("capacity.key-memory", capacity.keyMemory(), size -> builder.keyMemoryBytes(size.toBytes()));
+    }
+
+    private OutboundSettings outbound(AutopilotProperties autopilot, OutboundProperties properties) {
+        OutboundSettings.Builder builder = OutboundSettings.builder()
+                .instances(autopilot.turnsOn(properties.instances().enabled()))
+                .deadlines(autopilot.turnsOn(properties.deadlines().enabled()))
+                .retries(autopilot.turnsOn(properties.retries().enabled()))
+                .backPressure(autopilot.turnsOn(properties.backPressure().enabled()));
+        use("autopilot.deadline", properties.deadline(), builder::deadline);
+        // An empty value is how a placeholder such as ${SENTINEL_SECRET:} says that there is none.
+        use("autopilot.secret", properties.secret(), secret -> builder.secret(secret.isBlank() ? null : secret));
+        use("autopilot.own-hosts", properties.ownHosts(), builder::ownHosts);
+        use("autopilot.user", properties.user(), builder::user);
+        return builder.build();
     }
 
     private <T> void use(String key, @Nullable T value, Consumer<T> user) {

@@ -26,7 +26,7 @@ import org.springframework.core.io.ResourceLoader;
  */
 @AutoConfiguration
 @ConditionalOnProperty(name = "spring.cloud.sentinel.enabled", matchIfMissing = true)
-@EnableConfigurationProperties({SentinelProperties.class, AutopilotProperties.class})
+@EnableConfigurationProperties({SentinelProperties.class, AutopilotProperties.class, OutboundProperties.class})
 @EnableSentinelResource
 @Import(RulesConfiguration.class)
 public class SentinelAutoConfiguration {
@@ -36,6 +36,7 @@ public class SentinelAutoConfiguration {
     Sentinel sentinel(
             SentinelProperties properties,
             AutopilotProperties autopilot,
+            OutboundProperties outbound,
             Environment environment,
             ResourceLoader resources,
             ObjectProvider<TimeSource> time,
@@ -44,7 +45,7 @@ public class SentinelAutoConfiguration {
         time.ifAvailable(builder::timeSource);
         monitor.ifAvailable(builder::systemMonitor);
         builder.adaptive(autopilot.turnsOn(properties.adaptive().enabled()));
-        EngineSettings.apply(properties, environment, builder);
+        EngineSettings.apply(properties, autopilot, outbound, environment, builder);
         return builder.apply(JvmSettings.ofSystemProperties()).build();
     }
 

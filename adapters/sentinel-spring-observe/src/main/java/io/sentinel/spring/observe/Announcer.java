@@ -7,6 +7,7 @@ import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.BreakerTransition;
 import io.sentinel.spi.CircuitBreaker;
+import io.sentinel.spi.OutboundEvent;
 import io.sentinel.spi.SentinelListener;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -45,6 +46,12 @@ final class Announcer implements SentinelListener {
             case ERROR_RATIO -> Math.round(measure * 100) + "% of its calls failed";
             case ERROR_COUNT -> Logs.count(Math.round(measure), "call") + " failed";
         };
+    }
+
+    /** The engine has logged those that are worth a line. */
+    @Override
+    public void onOutboundEvent(OutboundEvent event) {
+        events.publishEvent(event);
     }
 
     @Override

@@ -73,6 +73,7 @@ public final class SentinelReport {
                 .with("keyMemoryUsedBytes", sentinel.keyMemoryUsedBytes())
                 .with("breakers", breakers())
                 .with("adaptiveLimit", adaptive(sentinel.adaptiveLimits().inbound()))
+                .with("outbound", OutboundReport.of(sentinel.outbound()))
                 .with("inbound", traffic(sentinel.statistics().inbound()))
                 .with("resourceCount", traffic.size())
                 .with("resources", busiest(traffic, MAX_RESOURCES))
