@@ -1,6 +1,6 @@
 // Draws the traffic page. Each chart's element names its series, and holds their labels in data attributes.
 
-import { load, repeat } from "./console.js";
+import { load, repeat } from "./requests.js";
 
 const panel = document.getElementById("charts");
 const language = document.documentElement.lang;

@@ -1,5 +1,8 @@
 // What every page shares: the theme, keys, regions that refresh themselves, and local times.
 
+import { reloadKeepingInput } from "./forms.js";
+import { load, repeat } from "./requests.js";
+
 const root = document.documentElement;
 
 document.querySelector("[data-theme-toggle]")?.addEventListener("click", () => {
@@ -10,8 +13,9 @@ document.querySelector("[data-theme-toggle]")?.addEventListener("click", () => {
 });
 
 document.querySelector("[data-language]")?.addEventListener("click", (event) => {
-  document.cookie = `sentinel-language=${event.target.dataset.language}; path=/; max-age=31536000; samesite=lax`;
-  location.reload();
+  reloadKeepingInput(event.target.dataset.question, () => {
+    document.cookie = `sentinel-language=${event.target.dataset.language}; path=/; max-age=31536000; samesite=lax`;
+  });
 });
 
 document.addEventListener("keydown", (event) => {
@@ -22,19 +26,8 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
-
 document.querySelectorAll("[data-submit]").forEach((control) => {
   control.addEventListener("change", () => control.form.requestSubmit());
-});
-
-// A server can only cut off an upload that is too large, which a browser shows as a broken connection.
-document.querySelector("[data-max-bytes]")?.addEventListener("change", ({ target }) => {
-  target.setCustomValidity(target.files[0]?.size > Number(target.dataset.maxBytes) ? target.dataset.tooLarge : "");
-  target.reportValidity();
 });
 
 function localizeTimes(scope) {
@@ -47,29 +40,6 @@ function localizeTimes(scope) {
   });
 }
 localizeTimes(document);
-
-/** Fetches, and shows the banner while the dashboard does not answer. Null if it did not. */
-export async function load(url, options) {
-  const response = await fetch(url, { signal: AbortSignal.timeout(10_000), ...options }).catch(() => null);
-  // Only the login page is ever redirected to: the session has ended.
-  if (response?.redirected || response?.status === 401) {
-    location.reload();
-    return null;
-  }
-  document.getElementById("offline").hidden = Boolean(response?.ok);
-  return response?.ok ? response : null;
-}
-
-/** Runs a task again and again while the page is in sight, never two at once. */
-export function repeat(task, pauseMillis) {
-  setTimeout(async () => {
-    try {
-      if (!document.hidden) await task();
-    } finally {
-      repeat(task, pauseMillis);
-    }
-  }, pauseMillis);
-}
 
 let latestRefresh = 0;
 

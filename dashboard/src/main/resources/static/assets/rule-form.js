@@ -1,6 +1,7 @@
 // Shows the fields that apply, grows lists, and asks what a rate rule would have refused.
 
-import { load } from "./console.js";
+import { renew } from "./forms.js";
+import { load } from "./requests.js";
 
 const form = document.getElementById("rule-form");
 
@@ -40,6 +41,7 @@ let latestPreview = 0;
 
 async function showPreview() {
   const ticket = ++latestPreview;
+  if (!(await renew(form))) return;
   const response = await load(preview.dataset.url, { method: "POST", body: new URLSearchParams(new FormData(form)) });
   const answer = response && new DOMParser().parseFromString(await response.text(), "text/html");
   if (answer && ticket === latestPreview) preview.replaceChildren(...answer.body.childNodes);

@@ -52,7 +52,7 @@ public record DashboardProperties(
     }
 
     /**
-     * The two accounts. The read-only one exists only if it has a password.
+     * The two accounts from the settings. The read-only one exists only if it has a password.
      *
      * @param proxies the networks, in CIDR notation, whose {@code X-Forwarded-For} says where a login comes from
      */
@@ -61,7 +61,8 @@ public record DashboardProperties(
             @DefaultValue(WELL_KNOWN) String password,
             @DefaultValue("viewer") String viewerUsername,
             @DefaultValue("") String viewerPassword,
-            @DefaultValue List<String> proxies) {
+            @DefaultValue List<String> proxies,
+            @DefaultValue Oidc oidc) {
 
         public Auth {
             password = password.strip();
@@ -79,6 +80,43 @@ public record DashboardProperties(
         @Override
         public String toString() {
             return "Auth[" + username + ", " + viewerUsername + "]";
+        }
+    }
+
+    /**
+     * Sign-in through OpenID Connect, which is on once there is an issuer.
+     *
+     * @param rolesClaim the claim that lists a person's roles; dots lead into objects
+     * @param dashboardUrl the address at which browsers reach the dashboard, if a proxy hides it
+     */
+    public record Oidc(
+            @DefaultValue("") String issuer,
+            @DefaultValue("") String clientId,
+            @DefaultValue("") String clientSecret,
+            @DefaultValue({"profile", "email"}) List<String> scopes,
+            @DefaultValue("roles") String rolesClaim,
+            @DefaultValue("sentinel-admin") String adminRole,
+            @DefaultValue("sentinel-viewer") String viewerRole,
+            @DefaultValue("") String dashboardUrl) {
+
+        public Oidc {
+            issuer = issuer.strip();
+            clientSecret = clientSecret.strip();
+            Assert.isTrue(
+                    issuer.isEmpty() == clientId.isBlank() && issuer.isEmpty() == clientSecret.isEmpty(),
+                    "sentinel.dashboard.auth.oidc needs issuer, client-id and client-secret together; set all or none");
+            Assert.isTrue(
+                    !adminRole.isBlank() && !viewerRole.isBlank(),
+                    "sentinel.dashboard.auth.oidc.admin-role or viewer-role is empty; give it a value or leave it out");
+        }
+
+        public boolean enabled() {
+            return !issuer.isEmpty();
+        }
+
+        @Override
+        public String toString() {
+            return "Oidc[" + clientId + "]";
         }
     }
 

@@ -315,6 +315,66 @@ abstract class DashboardContract {
     }
 
     @Test
+    void removingTheOnlyInstanceKeepsTheApplicationsTraffic() {
+        one.report(app, "only", Http.second(now - 5, "r", 7, 0)).ok();
+        assertThat(column(series("resource=r"), "passed")).contains(7.0);
+
+        assertThat(one.api("DELETE", app + "/instances?instance=only", "").status())
+                .isEqualTo(204);
+
+        assertThat(other.get(app).path("instances")).isEmpty();
+        assertThat(column(series("resource=r"), "passed")).contains(7.0);
+    }
+
+    /** A new account, logged in. Its password is {@code long enough}. */
+    Visitor newAccount(Visitor admin, String name, String role) {
+        assertThat(admin.post(one, "/accounts", "name", name, "password", "long enough", "role", role)
+                        .status())
+                .isEqualTo(302);
+        Visitor holder = Visitor.loggedIn(other, name, "long enough");
+        assertThat(holder.isLoggedIn(one)).isTrue();
+        return holder;
+    }
+
+    @Test
+    void twoNamedAdminsEditThroughDifferentDashboardsAndTheHistoryNamesThem() {
+        Visitor admin = Visitor.loggedIn(one, "sentinel", "sentinel");
+        Visitor person = newAccount(admin, "王芳", "ADMIN");
+        String form = "/app/rules/edit?type=flow&version=0&app=" + app;
+
+        assertThat(person.post(one, form, "resource", "a", "count", "1").status())
+                .isEqualTo(302);
+        assertThat(admin.post(other, form, "resource", "a", "count", "2").status())
+                .isEqualTo(409);
+        assertThat(admin.post(other, form, "resource", "b", "count", "2").status())
+                .isEqualTo(302);
+
+        assertThat(one.get(app + "/changes"))
+                .extracting(change -> change.path("author").asString())
+                .containsExactly("sentinel", "王芳");
+        one.send("GET", "/api/v1/apps", "", "Authorization", Http.basic("王芳:long enough"))
+                .ok();
+        one.send("GET", "/api/v1/apps", "", "Authorization", Http.basic("a\0b:c"))
+                .isProblem(401, "wrong");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"remove, unused, -", "password, password, another one", "role, role, VIEWER"})
+    void aChangeToAnAccountEndsItsSessionsOnEveryDashboard(String change, String field, String value) {
+        Visitor admin = Visitor.loggedIn(one, "sentinel", "sentinel");
+        Visitor holder = newAccount(admin, app, "ADMIN");
+        holder.get(other, "/api/v1/apps").ok();
+
+        assertThat(admin.post(one, "/accounts/" + change, "name", app, field, value)
+                        .status())
+                .isEqualTo(302);
+
+        assertThat(holder.get(other, "/api/v1/apps").status()).isEqualTo(401);
+        assertThat(holder.isLoggedIn(one)).isFalse();
+        assertThat(admin.isLoggedIn(other)).isTrue();
+    }
+
+    @Test
     void anInstanceShowsItsHealthAndAppliedVersion() {
         one.put(app + "/rules/flow", flow(1));
         Position first = one.rules(app, Position.NONE).position();

@@ -13,6 +13,7 @@ import io.sentinel.dashboard.metrics.Series;
 import io.sentinel.dashboard.rules.Change;
 import io.sentinel.dashboard.rules.Diff;
 import io.sentinel.dashboard.rules.RatePreview;
+import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleOwner.Tier;
 import io.sentinel.transport.wire.Applied;
 import io.sentinel.transport.wire.Details;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import org.yaml.snakeyaml.Yaml;
@@ -248,6 +250,158 @@ class EmbeddedDatabaseTest extends DashboardContract {
         assertThat(one.send("PUT", path, flow(1), "Authorization", VIEWER).status())
                 .isEqualTo(403);
         assertThat(one.get(app + "/rules/flow")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sentinel, long enough, already an account",
+        "a:b, long enough, Use a name",
+        "'', long enough, Use a name",
+        "short, 1234567, Use a password",
+        "long, 密码密码密码密码密码密码密码密码密码密码密码密码密, Use a password"
+    })
+    void anAccountThatCannotBeAddedGetsTheReason(String name, String password, String reason) {
+        Http.Reply page = admin().post(one, "/accounts", "name", name, "password", password, "role", "VIEWER");
+
+        assertThat(page.status()).isEqualTo(400);
+        assertThat(page.response().body()).contains(reason).doesNotContain(password);
+    }
+
+    @Test
+    void aViewerChangesItsOwnPasswordAndNoOtherAccount() {
+        Visitor viewer = newAccount(admin(), app, "VIEWER");
+        assertThat(viewer.get(one, "/accounts").status()).isEqualTo(403);
+        assertThat(viewer.post(one, "/accounts/role", "name", app, "role", "ADMIN")
+                        .status())
+                .isEqualTo(403);
+        assertThat(viewer.post(one, "/password", "current", "a guess", "password", "the next one")
+                        .status())
+                .isEqualTo(400);
+
+        viewer.post(one, "/password", "current", "long enough", "password", "the next one");
+
+        assertThat(viewer.isLoggedIn(one)).isFalse();
+        assertThat(Visitor.loggedIn(one, app, "long enough").isLoggedIn(one)).isFalse();
+        assertThat(Visitor.loggedIn(one, app, "the next one").isLoggedIn(one)).isTrue();
+    }
+
+    @Test
+    void aSessionIsKeptForHoursOnlyOnceSomeoneHasLoggedIn() {
+        new Visitor().get(one, "/login").ok();
+        admin();
+
+        assertThat(server.bean(JdbcTemplate.class)
+                        .queryForList(
+                                "select distinct concat(principal_name, ' ', max_inactive_interval) from spring_session",
+                                String.class))
+                .contains(" 600", "sentinel 28800")
+                .doesNotContain(" 28800", "sentinel 600");
+    }
+
+    private Visitor admin() {
+        return Visitor.loggedIn(one, "sentinel", "sentinel");
+    }
+
+    private void reportOwnRules(String instance, String document) {
+        Details.LoadedRules own = new Details.LoadedRules("flow", "properties", RuleOwner.Tier.APPLICATION, document);
+        one.report(app, instance, Applied.NOTHING, new Details(List.of(), List.of(), List.of(own)))
+                .ok();
+    }
+
+    private String importing(long version) {
+        return "/app/rules/import?type=flow&app=" + app + "&version=" + version;
+    }
+
+    @Test
+    void anImportTellsOfAnothersChangeEvenAfterATypo() {
+        Visitor admin = admin();
+        one.put(app + "/rules/flow", flow(77));
+
+        assertThat(admin.post(one, importing(0), "text", "[{").response().body())
+                .contains("version=0");
+        assertThat(admin.post(one, importing(0), "text", flow(5)).response().body())
+                .contains("Someone else has changed", "At most 77 calls", "At most 5 calls", "version=1");
+
+        one.put(app + "/rules/flow", flow(88));
+        assertThat(admin.post(one, importing(1), "text", flow(5), "reviewed", "text")
+                        .response()
+                        .body())
+                .contains("Someone else has changed", "At most 88 calls");
+        assertThat(one.get(app + "/rules/flow").at("/0/count").asInt()).isEqualTo(88);
+    }
+
+    @Test
+    void anExportHoldsTheRulesThatApplyFromEveryTier() {
+        reportOwnRules("a", "[{resource: '/orders', count: 1}, {resource: 'own', count: 2}]");
+        one.put(app + "/rules/flow", flow(5));
+
+        assertThat(admin().get(one, "/app/rules/export?type=flow&app=" + app).json())
+                .extracting(rule -> rule.path("resource").asString() + " "
+                        + rule.path("count").asInt())
+                .containsExactly("/orders 5", "own 2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "<project/>, 400",
+        "'<?xml version=\"1.0\"?><beans><list/></beans>', 400",
+        "'<?xml version=\"1.0\"?><rules/>', 200"
+    })
+    void onlyXmlThatIsAListOfRulesDeletesThem(String xml, int status) {
+        assertThat(one.api("PUT", app + "/rules/flow", xml, "Content-Type", "text/xml")
+                        .status())
+                .isEqualTo(status);
+    }
+
+    @Test
+    void aPastedDocumentMayBeAsLargeAsAFile() {
+        assertThat(admin().post(one, importing(0), "text", flow(5) + " ".repeat(3 << 20))
+                        .ok()
+                        .response()
+                        .body())
+                .contains("At most 5 calls");
+    }
+
+    @Test
+    void aFormSaysWhatTheRuleReplacesAndWhatStillApplies() {
+        reportOwnRules(
+                "a", "[{resource: '/orders', count: 9, intervalSec: 60}, {resource: '/orders', count: 3, grade: 0}]");
+        one.put(app + "/rules/flow", "[{resource: '/orders', count: 5}, {resource: '/other', count: 6}]");
+        String preview = "/app/rules/preview?type=flow&version=1&app=" + app;
+
+        String adding = admin().post(one, preview, "resource", "/orders", "count", "50", "intervalSec", "60")
+                .response()
+                .body();
+        String editing = admin().post(one, preview, "resource", "/orders", "count", "50", "index", "0")
+                .response()
+                .body();
+
+        assertThat(adding)
+                .containsSubsequence("It replaces", "9 calls", "properties", "still apply", "5 calls", "3 calls")
+                .doesNotContain("/other");
+        assertThat(editing).containsSubsequence("It replaces", "5 calls", "still apply", "9 calls", "3 calls");
+    }
+
+    @Test
+    void whoeverEditsADeletedRuleIsToldAndIsOfferedNoOther() {
+        one.put(app + "/rules/flow", "[{resource: 'a', count: 5}, {resource: 'a', count: 3, grade: 0}]");
+        one.put(app + "/rules/flow", "[{resource: 'a', count: 3, grade: 0}]");
+
+        Http.Reply page = admin().post(
+                        one, "/app/rules/edit?type=flow&version=1&index=0&app=" + app, "resource", "a", "count", "6");
+
+        assertThat(page.response().body()).contains("has been deleted").doesNotContain("3 calls at once");
+    }
+
+    @Test
+    void aRollbackThatChangesNothingSaysSo() {
+        Visitor admin = admin();
+        one.put(app + "/rules/flow", flow(5));
+
+        String list = admin.post(one, "/app/history/rollback?type=flow&to=1&version=1&app=" + app)
+                .header("Location");
+
+        assertThat(admin.get(one, list).response().body()).contains("nothing was changed");
     }
 
     @Test

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Brings the forms in which Alibaba's dashboard stores rules to the plain form. */
 final class DashboardExport {
@@ -24,6 +25,18 @@ final class DashboardExport {
             }
         }
         return codes;
+    }
+
+    /** The data of a reply such as {@code {"success": true, "data": [...]}}; null for anything else. */
+    static @Nullable Node listInReply(Node root) {
+        if (!(root instanceof Node.Mapping reply)) {
+            return null;
+        }
+        List<Node.Member> members = new ArrayList<>(reply.members());
+        boolean succeeded = take(members, "success").stream()
+                .anyMatch(member -> member.value() instanceof Node.Scalar flag && "true".equals(flag.text()));
+        List<Node.Member> data = take(members, "data");
+        return succeeded && data.size() == 1 ? data.get(0).value() : null;
     }
 
     static Node.Mapping plain(RuleType<?> type, Node.Mapping entity, Findings findings) {

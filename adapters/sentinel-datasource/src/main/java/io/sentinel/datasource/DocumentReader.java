@@ -38,12 +38,14 @@ final class DocumentReader<R extends Rule> {
         }
     }
 
-    /** A whole document: a list, one rule, or a list under one name such as {@code rules}. */
+    /** A whole document: a list, one rule, a list under one name such as {@code rules}, or a dashboard's reply. */
     void root(Node root) {
         if (root instanceof Node.Mapping object
                 && object.members().size() == 1
                 && namesTheList(Texts.key(object.members().get(0).name()))) {
             root(object.members().get(0).value());
+        } else if (DashboardExport.listInReply(root) instanceof Node.Sequence list) {
+            root(list);
         } else {
             hasList |= root instanceof Node.Sequence list && list.items().isEmpty();
             root.items().forEach(this::rule);

@@ -77,6 +77,14 @@ class DocumentFormsTest {
     }
 
     @Test
+    void theReplyOfAlibabasDashboardIsReadOnlyIfItSucceeded() {
+        String reply = "{\"success\": %s, \"code\": 0, \"data\": [{\"resource\": \"a\", \"count\": 5}]}";
+
+        assertThat(json(RuleType.FLOW, reply.formatted(true)).orThrow()).containsExactly(FlowRule.rate("a", 5));
+        assertThat(json(RuleType.FLOW, reply.formatted(false)).faults()).isNotEmpty();
+    }
+
+    @Test
     void aNoBreakSpaceInANameIsASpace() {
         assertThat(yaml(RuleType.FLOW, "resource: user\u00a0search\ncount: 1").orThrow())
                 .containsExactly(FlowRule.rate("user search", 1));

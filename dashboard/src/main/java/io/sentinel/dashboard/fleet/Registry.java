@@ -159,7 +159,7 @@ public class Registry {
         }
     }
 
-    /** Removes an instance from the lists, and its application if nothing else is left. A live one comes back. */
+    /** Removes an instance from the lists, and its application if that has no rules and no traffic left. A live one comes back. */
     public void forget(String app, String instance) {
         find(app, instance).ifPresent(member -> forgetWhere("id = ?", member.instanceId()));
     }
@@ -172,7 +172,8 @@ public class Registry {
     private void forgetWhere(String condition, long value) {
         database.inTurn(Turn.FLEET, () -> {
             jdbc.sql("delete from instance where " + condition).param(value).update();
-            return jdbc.sql("delete from app where version = 0 and id not in (select app_id from instance)")
+            return jdbc.sql("delete from app where version = 0 and id not in (select app_id from instance)"
+                            + " and id not in (select app_id from resource)")
                     .update();
         });
     }

@@ -5,6 +5,7 @@ import io.sentinel.datasource.RuleFormat;
 import io.sentinel.rule.InvalidRulesException;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
+import io.sentinel.transport.wire.WireRules;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -27,8 +28,9 @@ public final class Documents {
                     .withArrayIndenter(new DefaultIndenter("  ", "\n"))
                     .withObjectIndenter(new DefaultIndenter("  ", "\n")));
 
-    /** An empty list, or an XML element. */
-    private static final Pattern NO_RULES_ON_PURPOSE = Pattern.compile("\\[\\s*+]|/>|</");
+    /** An empty list, or an XML element with a name such as {@code rules} or {@code list}, in a document without rules. */
+    private static final Pattern NO_RULES_ON_PURPOSE =
+            Pattern.compile("\\[\\s*+]|(?i)\\A(?:[^<]*+<[?!])*+[^<]*+<[\\w-]{0,40}(?:rules|list)[\\s/>]");
 
     private Documents() {}
 
@@ -50,7 +52,8 @@ public final class Documents {
         }
         List<R> rules = RuleCodec.read(type, name, text, format).orThrow();
         if (rules.isEmpty() && !NO_RULES_ON_PURPOSE.matcher(text).find()) {
-            throw new InvalidRulesException(List.of(name + ": the document is empty; use [] to delete all rules"));
+            throw new InvalidRulesException(
+                    List.of(name + ": the document is empty, or holds no rules; use [] to delete all rules"));
         }
         return rules;
     }
@@ -58,6 +61,11 @@ public final class Documents {
     static <R extends Rule> List<R> stored(RuleType<R> type, String document) {
         return RuleCodec.read(type, "the stored rules", document, RuleFormat.JSON)
                 .orThrow();
+    }
+
+    /** As a file for people to read and edit. */
+    public static String export(List<? extends Rule> rules) {
+        return pretty(WireRules.write(rules));
     }
 
     static String pretty(String document) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /** The rules that healthy instances have from elsewhere than this dashboard. */
@@ -29,8 +30,31 @@ public class InstanceRules {
 
     /** From code, properties and data sources. To override one, save a rule that restates it. */
     public <R extends Rule> List<Sourced<R>> lowerTiers(String app, RuleType<R> type) {
+        return lowerTiers(app, type, store.get(app, type).rules());
+    }
+
+    /** The same, as it would be if these were the saved rules. */
+    public <R extends Rule> List<Sourced<R>> lowerTiers(String app, RuleType<R> type, List<? extends Rule> saved) {
+        return beneath(saved, loaded(app, type));
+    }
+
+    /**
+     * The rules that apply, from every tier.
+     *
+     * @param instance null for what any healthy instance has
+     */
+    public <R extends Rule> List<R> inForce(String app, RuleType<R> type, @Nullable String instance) {
+        List<R> kept = kept(app, type);
+        List<R> saved = kept.isEmpty() ? store.get(app, type).rules() : kept;
+        Stream<R> lower = beneath(saved, read(fleet.loadedRules(app, instance), type)).stream()
+                .filter(each -> !each.overridden())
+                .map(Sourced::rule);
+        return Stream.concat(saved.stream(), lower.distinct()).toList();
+    }
+
+    private static <R extends Rule> List<Sourced<R>> beneath(List<? extends Rule> saved, Stream<Sourced<R>> reported) {
         List<Sourced<R>> loaded =
-                loaded(app, type).filter(each -> each.tier() != Tier.DASHBOARD).toList();
+                reported.filter(each -> each.tier() != Tier.DASHBOARD).toList();
         Map<Tier, Overrides> above = new EnumMap<>(Tier.class);
         for (Tier tier : Tier.values()) {
             Stream<R> higher = loaded.stream()
@@ -38,8 +62,7 @@ public class InstanceRules {
                     .map(Sourced::rule);
             above.put(
                     tier,
-                    Overrides.by(Stream.concat(higher, store.get(app, type).rules().stream())
-                            .toList()));
+                    Overrides.by(Stream.<Rule>concat(higher, saved.stream()).toList()));
         }
         return loaded.stream()
                 .flatMap(each -> each.split(Objects.requireNonNull(above.get(each.tier()))))

@@ -1,7 +1,5 @@
 package io.sentinel.dashboard.security;
 
-import static io.sentinel.dashboard.security.Accounts.ADMIN;
-import static io.sentinel.dashboard.security.Accounts.VIEWER;
 import static org.springframework.security.config.Customizer.withDefaults;
 
 import io.sentinel.dashboard.DashboardProperties;
@@ -26,17 +24,24 @@ import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.AuthorizationFilter;
+import org.springframework.security.web.authentication.AuthenticationSuccessHandler;
+import org.springframework.security.web.context.SecurityContextHolderFilter;
 
-/** Everyone who has logged in may read. Any other method than GET or HEAD needs the admin role, except a preview. */
+/**
+ * Everyone who has logged in may read, except the accounts. Any other method than GET or HEAD needs the admin role,
+ * except a preview and a change of one's own password.
+ */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
 
+    private static final String ADMIN = Role.ADMIN.name();
+    private static final String VIEWER = Role.VIEWER.name();
     private static final String CONTENT_POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none';"
             + " base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
     @Bean
-    AuthenticationProvider logins(DashboardProperties properties, Clock clock) {
-        return new LoginThrottle(new DaoAuthenticationProvider(new Accounts(properties.auth())), clock);
+    AuthenticationProvider logins(Accounts accounts, Clock clock) {
+        return new LoginThrottle(new DaoAuthenticationProvider(accounts::load), clock);
     }
 
     @Bean
@@ -61,8 +66,9 @@ class SecurityConfiguration {
      */
     @Bean
     @Order(2)
-    SecurityFilterChain rest(HttpSecurity http, LoginAddresses addresses) {
+    SecurityFilterChain rest(HttpSecurity http, LoginAddresses addresses, Accounts accounts, OpenId openId) {
         return http.securityMatcher("/api/**")
+                .addFilterAfter(new EndedSessionFilter(accounts, openId), SecurityContextHolderFilter.class)
                 .authorizeHttpRequests(requests -> requests.requestMatchers(HttpMethod.GET, "/**")
                         .hasRole(VIEWER)
                         .requestMatchers(HttpMethod.HEAD, "/**")
@@ -83,11 +89,22 @@ class SecurityConfiguration {
 
     @Bean
     @Order(3)
-    SecurityFilterChain pages(HttpSecurity http, LoginAddresses addresses) {
-        return http.authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
+    SecurityFilterChain pages(
+            HttpSecurity http,
+            LoginAddresses addresses,
+            Accounts accounts,
+            OpenId openId,
+            AuthenticationSuccessHandler afterLogin) {
+        openId.addTo(http, afterLogin);
+        return http.addFilterAfter(new EndedSessionFilter(accounts, openId), SecurityContextHolderFilter.class)
+                .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
                         .permitAll()
-                        .requestMatchers("/login", "/assets/**", "/webjars/**", "/favicon.ico", "/error")
+                        .requestMatchers("/login", "/session", "/assets/**", "/webjars/**", "/favicon.ico", "/error")
                         .permitAll()
+                        .requestMatchers("/accounts/**")
+                        .hasRole(ADMIN)
+                        .requestMatchers("/password")
+                        .hasRole(VIEWER)
                         .requestMatchers(HttpMethod.GET, "/**")
                         .hasRole(VIEWER)
                         .requestMatchers(HttpMethod.HEAD, "/**")
@@ -96,6 +113,7 @@ class SecurityConfiguration {
                         .hasRole(ADMIN))
                 .formLogin(form -> form.loginPage("/login")
                         .authenticationDetailsSource(addresses)
+                        .successHandler(afterLogin)
                         .failureHandler(SecurityConfiguration::backToLogin))
                 .logout(withDefaults())
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY)))

@@ -26,6 +26,7 @@ record Fault(String path, String message, List<String> arguments) {
             new Wording("a Java regular expression \\((.*)\\)", "fault.regex"),
             new Wording("a value of type (.*)", "fault.type"),
             new Wording(".* in an adaptive rule", "fault.adaptive"),
+            new Wording("a comma-separated list of origins", "fault.origins"),
             new Wording("default, other or one origin.*", "fault.oneCaller"));
 
     static Fault missing(String path) {

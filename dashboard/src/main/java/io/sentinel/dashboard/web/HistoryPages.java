@@ -10,11 +10,7 @@ import io.sentinel.dashboard.rules.SavedRules;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import java.security.Principal;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -28,37 +24,33 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 class HistoryPages {
 
     private static final int PAGE_SIZE = 20;
-    private static final int MAX_LINES = 100;
 
     private final RuleStore store;
     private final RuleHistory history;
+    private final Changes changes;
     private final Words words;
 
-    HistoryPages(RuleStore store, RuleHistory history, Words words) {
+    HistoryPages(RuleStore store, RuleHistory history, Changes changes, Words words) {
+        this.changes = changes;
         this.store = store;
         this.history = history;
         this.words = words;
     }
 
-    record Line(boolean added, RuleSummary rule) {}
-
-    /** A difference in words: an edited rule is a removed line and an added one. */
-    record Lines(List<Line> shown, int more) {}
-
-    record Entry(Change change, Lines lines, List<Diff.RuleDiff> fields) {}
+    record Entry(Change change, Changes.Lines lines, List<Diff.RuleDiff> fields) {}
 
     @GetMapping("/app/history")
     String history(@RequestParam String app, @RequestParam @Nullable Long before, Model model) {
-        List<Change> changes = history.changes(app, before == null ? Long.MAX_VALUE : before, PAGE_SIZE + 1);
+        List<Change> page = history.changes(app, before == null ? Long.MAX_VALUE : before, PAGE_SIZE + 1);
         model.addAttribute(
                         "entries",
-                        changes.stream()
+                        page.stream()
                                 .limit(PAGE_SIZE)
                                 .map(change -> entry(app, change))
                                 .toList())
                 .addAttribute(
                         "older",
-                        changes.size() > PAGE_SIZE ? changes.get(PAGE_SIZE - 1).version() : null);
+                        page.size() > PAGE_SIZE ? page.get(PAGE_SIZE - 1).version() : null);
         return "history";
     }
 
@@ -66,9 +58,11 @@ class HistoryPages {
         RuleType<?> type = RuleType.of(change.type());
         return new Entry(
                 change,
-                between(store.at(app, type, change.version() - 1), store.at(app, type, change.version())),
+                changes.between(
+                        store.at(app, type, change.version() - 1).rules(),
+                        store.at(app, type, change.version()).rules()),
                 history.diff(app, change.version()).rules().stream()
-                        .limit(MAX_LINES)
+                        .limit(Changes.MAX_LINES)
                         .toList());
     }
 
@@ -76,10 +70,12 @@ class HistoryPages {
     @GetMapping("/app/history/rollback")
     String review(@RequestParam String app, @RequestParam RuleType<?> type, @RequestParam long to, Model model) {
         SavedRules<?> current = store.get(app, type);
+        List<? extends Rule> earlier = store.at(app, type, to).rules();
         model.addAttribute("type", type.key())
                 .addAttribute("to", to)
                 .addAttribute("version", current.version())
-                .addAttribute("lines", between(current, store.at(app, type, to)));
+                .addAttribute("lines", changes.between(current.rules(), earlier))
+                .addAttribute("effects", changes.ofDocument(app, type, earlier));
         return "rollback";
     }
 
@@ -92,8 +88,9 @@ class HistoryPages {
             Principal user,
             RedirectAttributes redirect) {
         try {
-            store.rollBack(app, type, to, new Edit(user.getName(), version, words.get("rollback.note", to)));
-            return RuleListPage.redirect(app, type, "rolledBack", redirect);
+            Edit edit = new Edit(user.getName(), version, words.get("rollback.note", to));
+            boolean changed = store.rollBack(app, type, to, edit).version() != version;
+            return RuleListPage.redirect(app, type, changed ? "rolledBack" : "unchanged", redirect);
         } catch (RuleConflictException e) {
             redirect.addAttribute("app", app)
                     .addAttribute("type", type.key())
@@ -101,20 +98,5 @@ class HistoryPages {
                     .addFlashAttribute("notice", "stale");
             return "redirect:/app/history/rollback";
         }
-    }
-
-    private Lines between(SavedRules<?> before, SavedRules<?> after) {
-        Set<Rule> was = new HashSet<>(before.rules());
-        Set<Rule> is = new HashSet<>(after.rules());
-        List<Rule> changed = Stream.<Rule>concat(before.rules().stream(), after.rules().stream())
-                .filter(rule -> was.contains(rule) != is.contains(rule))
-                .sorted(Comparator.comparing(Rule::subject))
-                .toList();
-        return new Lines(
-                changed.stream()
-                        .limit(MAX_LINES)
-                        .map(rule -> new Line(is.contains(rule), RuleSummary.of(rule, words)))
-                        .toList(),
-                Math.max(0, changed.size() - MAX_LINES));
     }
 }

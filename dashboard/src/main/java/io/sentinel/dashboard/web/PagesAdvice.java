@@ -1,8 +1,11 @@
 package io.sentinel.dashboard.web;
 
+import io.sentinel.dashboard.security.Accounts;
 import io.sentinel.rule.RuleType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.beans.PropertyEditorSupport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.core.Authentication;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.WebDataBinder;
 import org.springframework.web.bind.annotation.ControllerAdvice;
@@ -13,10 +16,17 @@ import org.springframework.web.bind.annotation.ModelAttribute;
 @ControllerAdvice(basePackageClasses = PagesAdvice.class)
 class PagesAdvice {
 
+    private final Accounts accounts;
+
+    PagesAdvice(Accounts accounts) {
+        this.accounts = accounts;
+    }
+
     @ModelAttribute
-    void frame(HttpServletRequest request, Model model) {
+    void frame(HttpServletRequest request, @Nullable Authentication login, Model model) {
         model.addAttribute("admin", request.isUserInRole("ADMIN"))
                 .addAttribute("user", request.getRemoteUser())
+                .addAttribute("hasOwnPassword", accounts.isStored(login))
                 .addAttribute("app", request.getParameter("app"))
                 .addAttribute("address", request.getServerName() + ":" + request.getServerPort());
     }

@@ -13,6 +13,8 @@ import io.sentinel.rule.InvalidRulesException;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import java.security.Principal;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +42,7 @@ class RuleFormPage {
     private final RatePreview ratePreview;
     private final Metrics metrics;
     private final RuleWarnings warnings;
+    private final Changes changes;
     private final Words words;
 
     RuleFormPage(
@@ -50,7 +53,9 @@ class RuleFormPage {
             RatePreview ratePreview,
             Metrics metrics,
             RuleWarnings warnings,
+            Changes changes,
             Words words) {
+        this.changes = changes;
         this.warnings = warnings;
         this.store = store;
         this.editor = editor;
@@ -101,17 +106,22 @@ class RuleFormPage {
         try {
             return editor.put(place, rule, user.getName(), note)
                     ? new ModelAndView(RuleListPage.redirect(place.app(), place.type(), "saved", redirect))
-                    : conflict(place, RuleEditor.subjects(original, rule), form, note);
+                    : conflict(place, original, rule, form, note);
         } catch (InvalidRulesException e) {
             return page(place, form, e.faults().stream().map(Fault::parse).toList(), note);
         }
     }
 
-    /** Shows the rules that are there now, for the author to say which one, if any, theirs replaces. */
-    private ModelAndView conflict(Place place, Set<String> subjects, RuleForm form, String note) {
+    /** Shows the rules that the author's could replace: the one that was being edited, and those that are new since. */
+    private ModelAndView conflict(Place place, @Nullable Rule original, Rule rule, RuleForm form, String note) {
+        Set<String> subjects = RuleEditor.subjects(original, rule);
+        Set<Rule> unrelated = new HashSet<>(
+                store.at(place.app(), place.type(), place.version()).rules());
+        unrelated.remove(original);
         SavedRules<?> current = store.get(place.app(), place.type());
         List<RuleListPage.Row> theirs = IntStream.range(0, current.rules().size())
                 .filter(index -> subjects.contains(current.rules().get(index).subject()))
+                .filter(index -> !unrelated.contains(current.rules().get(index)))
                 .mapToObj(index -> new RuleListPage.Row(
                         index, RuleSummary.of(current.rules().get(index), words), List.of()))
                 .toList();
@@ -124,13 +134,17 @@ class RuleFormPage {
     }
 
     @PostMapping("/app/rules/preview")
-    ModelAndView preview(
-            @RequestParam String app, @RequestParam RuleType<?> type, @RequestParam Map<String, String> fields) {
-        Rule rule = RuleForm.submitted(type, fields).read(null).rule();
+    ModelAndView preview(Place place, @RequestParam Map<String, String> fields) {
+        String app = place.app();
+        Rule rule = RuleForm.submitted(place.type(), fields).read(null).rule();
         ModelAndView page = new ModelAndView("preview");
         if (rule != null) {
             page.addObject("rule", RuleSummary.of(rule, words));
             page.addObject("warnings", warnings.in(app).apply(rule));
+            Rule original = editor.find(place);
+            List<Rule> others = new ArrayList<>(store.get(app, place.type()).rules());
+            List<Rule> outgoing = original != null && others.remove(original) ? List.of(original) : List.of();
+            page.addObject("effects", changes.ofRule(app, rule, outgoing, others));
             ratePreview.estimate(app, rule).ifPresent(estimate -> page.addObject("estimate", estimate));
         }
         return page;

@@ -156,6 +156,10 @@ final class Browser implements AutoCloseable {
                 .toList();
     }
 
+    Object run(String script) {
+        return driver.executeScript(script);
+    }
+
     void forgetCookies() {
         driver.manage().deleteAllCookies();
     }

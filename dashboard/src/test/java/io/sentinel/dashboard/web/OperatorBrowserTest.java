@@ -129,9 +129,9 @@ class OperatorBrowserTest {
         browser.sees("#offline:not([hidden])", "does not answer");
         assertThat(List.of(order(), order(), order(), order(), order())).contains(false);
         startDashboard();
-        browser.sees("h1", "Log in");
+        browser.await(
+                "the banner to go", () -> browser.all("#offline:not([hidden])").isEmpty());
 
-        logIn("sentinel", "sentinel");
         open("rules", APP);
         browser.sees("#saved", "At most 2 calls in 1 s");
         browser.follow("History");
@@ -225,6 +225,74 @@ class OperatorBrowserTest {
     }
 
     @Test
+    void whatWasTypedOutlastsAChangeOfLanguageAndTheEndOfTheSession() {
+        logIn("sentinel", "sentinel");
+        open("rules", "typed");
+        browser.follow("Gateway API groups");
+        browser.follow("Add a rule");
+        browser.type("apiName", "users");
+        browser.type("predicateItems[0].pattern", "/a");
+        browser.type("predicateItems[1].pattern", "/b");
+        browser.follow("中文");
+        browser.sees("#preview", "/b");
+
+        browser.forgetCookies();
+        browser.click(By.id("save"));
+        browser.sees("#ended:not([hidden])", "会话已结束");
+        // As another tab would.
+        browser.run("""
+                return fetch('/session').then(reply => reply.json()).then(session => fetch('/login', {method: 'POST',
+                    body: new URLSearchParams({username: 'sentinel', password: 'sentinel', _csrf: session.csrfToken})}))
+                    .then(reply => reply.status)""");
+        browser.follow(By.id("save"));
+
+        assertThat(browser.text("#saved")).contains("users", "/a", "/b");
+    }
+
+    @Test
+    void aDoubleClickSavesOnce() {
+        logIn("sentinel", "sentinel");
+        open("rules", "twice");
+        browser.follow("Add a rule");
+        browser.type("resource", "a");
+        browser.type("count", "1");
+
+        // The second click comes once the first has sent the form.
+        browser.run("""
+                const save = document.getElementById('save');
+                sessionStorage.sent = 0;
+                addEventListener('submit', event => {
+                    if (!event.defaultPrevented && ++sessionStorage.sent === 1) setTimeout(() => save.click());
+                });
+                save.click();
+                save.click();""");
+
+        browser.sees("#notice", "Saved");
+        assertThat(browser.run("return sessionStorage.sent")).isEqualTo("1");
+    }
+
+    @Test
+    void anAdminAddsAnAccountAndAPageFromAnEndedSessionStillLogsInAndOut() {
+        logIn("sentinel", "sentinel");
+        browser.follow("Accounts");
+        browser.type("name", "ada");
+        browser.type("password", "long enough");
+        browser.follow(By.id("save"));
+        assertThat(browser.text("#accounts")).contains("From the settings", "ada", "Make admin");
+
+        browser.forgetCookies();
+        browser.follow("Log out");
+        browser.sees("main", "You have logged out");
+        browser.forgetCookies();
+        browser.type("username", "ada");
+        browser.type("password", "long enough");
+        browser.follow(By.cssSelector(".login .primary"));
+        assertThat(browser.text(".session"))
+                .contains("ada", "Read-only", "Password")
+                .doesNotContain("Accounts");
+    }
+
+    @Test
     void aListGrowsAsItIsFilledIn() {
         logIn("sentinel", "sentinel");
         open("rules", "edge");
@@ -246,11 +314,18 @@ class OperatorBrowserTest {
         open("rules", "imported");
         browser.follow("Import");
         browser.control("file").sendKeys(file.toString());
-        browser.follow("Replace the rules");
+        browser.follow("Show what changes");
         browser.sees("form .notice.bad", "flow.yml, line 1, rule 1 (订单): count is -1");
         assertThat(browser.control("text").getDomProperty("value")).contains("resource: 订单");
 
+        browser.control("file").sendKeys(file.toString());
+        browser.follow("Show what changes");
+        browser.sees("form .notice.bad", "both a file and text");
+
         browser.type("text", "- {resource: 订单, count: 1}");
+        browser.follow("Show what changes");
+        browser.sees(".diff", "At most 1 calls");
+        assertThat(flowRules("imported")).isEmpty();
         browser.follow("Replace the rules");
         assertThat(flowRules("imported")).containsExactly(FlowRule.rate("订单", 1));
         assertThat(browser.download("Export")).contains("\"resource\": \"订单\"");

@@ -99,6 +99,7 @@ class RuleFormTest {
             param-flow   | resource=a&count=0.5&paramIdx=0                  | count        | fault.wholeCalls
             param-flow   | resource=a&count=1&paramItem.parseStrategy=2     | paramItem.fieldName | fault.missing
             authority    | resource=a                                       | limitApp     | fault.missing
+            authority    | resource=a&limitApp=,                            | limitApp     | fault.origins
             system       | qps=                                             | ''           | fault.nothing
             gw-api-group | apiName=g&predicateItems[0].pattern=             | predicateItems | fault.missing
             """)
