@@ -62,6 +62,8 @@
     <apollo.version>2.4.0</apollo.version>
     <!-- That of the newest Spring Boot. -->
     <grpc-newest.version>1.84.1</grpc-newest.version>
+    <spring-ai-3.version>1.1.2</spring-ai-3.version>
+    <spring-ai-4.version>2.0.2</spring-ai-4.version>
     <spring-grpc.version>0.12.0</spring-grpc.version>
 
     <errorprone.args>-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/(boot-[^/]*/)?generated-.*</errorprone.args>

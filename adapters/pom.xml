@@ -22,6 +22,7 @@
     <module>sentinel-spring-webflux</module>
     <module>sentinel-spring-cloud</module>
     <module>sentinel-spring-messaging</module>
+    <module>sentinel-spring-ai</module>
     <module>sentinel-dubbo</module>
     <module>sentinel-grpc</module>
     <module>sentinel-redis</module>

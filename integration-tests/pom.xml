@@ -62,6 +62,7 @@
   <properties>
     <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
     <spring-cloud.version>${spring-cloud-3.version}</spring-cloud.version>
+    <spring-ai.version>${spring-ai-3.version}</spring-ai.version>
     <!-- Spring Cloud 2025.0 renamed it. -->
     <gateway.starter>spring-cloud-starter-gateway-server-webflux</gateway.starter>
     <unpublished>true</unpublished>
@@ -156,6 +157,7 @@
       <properties>
         <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
         <spring-cloud.version>${spring-cloud-4.version}</spring-cloud.version>
+        <spring-ai.version>${spring-ai-4.version}</spring-ai.version>
       </properties>
       <build>
         <directory>${project.basedir}/target/boot-4</directory>

@@ -17,6 +17,7 @@
   <modules>
     <module>hello-world</module>
     <module>quickstart</module>
+    <module>public-api</module>
     <module>shop</module>
   </modules>
 

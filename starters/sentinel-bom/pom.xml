@@ -63,6 +63,11 @@
       </dependency>
       <dependency>
         <groupId>io.sentinel</groupId>
+        <artifactId>sentinel-spring-ai</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sentinel</groupId>
         <artifactId>sentinel-spring-cloud</artifactId>
         <version>${project.version}</version>
       </dependency>

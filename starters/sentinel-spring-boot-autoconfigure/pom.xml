@@ -60,6 +60,11 @@
     </dependency>
     <dependency>
       <groupId>io.sentinel</groupId>
+      <artifactId>sentinel-spring-ai</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.sentinel</groupId>
       <artifactId>sentinel-dubbo</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -188,6 +193,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-client-chat</artifactId>
+      <version>${spring-ai-3.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.lettuce</groupId>
