@@ -9,6 +9,7 @@ import io.sentinel.spi.MetricSink;
 import io.sentinel.spi.PermitStore;
 import io.sentinel.spi.PriorityResolver;
 import io.sentinel.spi.QuotaResolver;
+import io.sentinel.spi.RequestParts;
 import io.sentinel.spi.RuleSource;
 import io.sentinel.spi.SentinelListener;
 import java.time.Duration;
@@ -83,6 +84,15 @@ public final class Extensions {
     public void addQuotaResolver(String name, QuotaResolver resolver) {
         services.quotaResolvers().put(name, resolver);
         added.add(heir -> heir.addQuotaResolver(name, resolver));
+    }
+
+    /**
+     * Tells quotas the principal and the claims of the user whom the calling thread works for. It is asked when a call's
+     * request has none, as with an annotated method that no web request led to.
+     */
+    public void setThreadUser(RequestParts user) {
+        services.threadUser().set(user);
+        added.add(heir -> heir.setThreadUser(user));
     }
 
     public void addMetricSink(MetricSink sink) {

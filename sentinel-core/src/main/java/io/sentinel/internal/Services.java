@@ -2,11 +2,13 @@ package io.sentinel.internal;
 
 import io.sentinel.internal.keys.KeyMemory;
 import io.sentinel.spi.QuotaResolver;
+import io.sentinel.spi.RequestParts;
 import io.sentinel.spi.SentinelSettings;
 import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.TimeSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** What the parts of one engine share. */
@@ -19,7 +21,8 @@ public record Services(
         Listeners listeners,
         SystemMonitor monitor,
         KeyMemory keyMemory,
-        Map<String, QuotaResolver> quotaResolvers)
+        Map<String, QuotaResolver> quotaResolvers,
+        AtomicReference<RequestParts> threadUser)
         implements AutoCloseable {
 
     public static Services create(SentinelSettings settings, TimeSource time, SystemMonitor monitor) {
@@ -33,7 +36,8 @@ public record Services(
                 new Listeners(faults),
                 monitor,
                 new KeyMemory(settings.keyMemoryBytes()),
-                new ConcurrentHashMap<>());
+                new ConcurrentHashMap<>(),
+                new AtomicReference<>(RequestParts.NONE));
     }
 
     /** Like {@link Timer#after}, for an action that may block or may run an application's code. */

@@ -9,9 +9,7 @@ import io.sentinel.JvmSettings;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
-import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.spi.CallbackFaults;
-import java.util.Locale;
 import org.apache.dubbo.common.constants.CommonConstants;
 import org.apache.dubbo.common.extension.Activate;
 import org.apache.dubbo.common.utils.StringUtils;
@@ -55,7 +53,8 @@ public final class SentinelDubboProviderFilter implements Filter {
             return invoker.invoke(invocation);
         }
         EntryRequest request = target.request(invocation)
-                .parts((part, name) -> part == GatewayParamFlowItem.Part.HEADER ? attachment(invocation, name) : null);
+                .parts(new InvocationParts(
+                        invocation, RpcContext.getServiceContext().getRemoteAddress()));
         SelfCalls.arrive(invocation, request);
         Context outer = Context.current();
         if (outer == null || outer.equals(Context.none())) {
@@ -65,11 +64,6 @@ public final class SentinelDubboProviderFilter implements Filter {
         return Thread.currentThread() instanceof FastThreadLocalThread
                 ? call.passWithoutBlocking(engine, request)
                 : call.passBlocking(engine, request);
-    }
-
-    /** Triple carries attachments as headers, whose names may arrive in lower case. */
-    private static @Nullable String attachment(Invocation invocation, String name) {
-        return invocation.getAttachment(name, invocation.getAttachment(name.toLowerCase(Locale.ROOT)));
     }
 
     private @Nullable String origin(Invoker<?> invoker, Invocation invocation) {

@@ -66,7 +66,7 @@ public final class SentinelGrpcServerInterceptor implements ServerInterceptor {
 
     private <Q, R> ServerCall.Listener<Q> guard(
             Sentinel sentinel, String resource, ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        EntryRequest request = EntryRequest.of(resource).type(EntryType.IN).parts(new Headers(headers));
+        EntryRequest request = EntryRequest.of(resource).type(EntryType.IN).parts(new CallParts(call, headers));
         SelfCalls.arrive(sentinel, resource, call, request);
         Context outer = Context.current();
         if (outer == null || outer.equals(Context.none())) {

@@ -9,6 +9,7 @@ import io.sentinel.spi.QuotaResolver;
 import io.sentinel.spi.RequestParts;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a caller's key or plan from a call. */
@@ -44,8 +45,8 @@ public final class AttributeReader {
         String name = attribute.name();
         return switch (attribute.source()) {
             case CLIENT_IP -> request.read(Part.CLIENT_IP, name);
-            case PRINCIPAL -> request.principal();
-            case CLAIM -> request.claim(name);
+            case PRINCIPAL -> principalOf(request);
+            case CLAIM -> claimOf(request, name);
             case HEADER -> request.read(Part.HEADER, name);
             case QUERY -> request.read(Part.URL_PARAM, name);
             case COOKIE -> request.read(Part.COOKIE, name);
@@ -54,6 +55,20 @@ public final class AttributeReader {
             case ARGUMENT -> argumentOf(call);
             case BEAN -> resolve(new CountedCall(call, call.resource(), request, List.of(), call.nanos()));
         };
+    }
+
+    private @Nullable String principalOf(RequestParts request) {
+        String own = request.principal();
+        return own != null ? own : threadUser().principal();
+    }
+
+    private @Nullable String claimOf(RequestParts request, String name) {
+        String own = request.claim(name);
+        return own != null || request.principal() != null ? own : threadUser().claim(name);
+    }
+
+    private RequestParts threadUser() {
+        return Objects.requireNonNull(services.threadUser().get());
     }
 
     private @Nullable String argumentOf(Call call) {

@@ -45,7 +45,10 @@ final class ClusterStarter implements SmartLifecycle, SentinelListener {
     }
 
     private void check() {
-        if (!needed.get() && hasClusterRule() && needed.compareAndSet(false, true)) {
+        // A quota is shared if there is a store, and it is no fault if there is none.
+        if (!needed.get()
+                && (hasClusterRule() || (store != null && !sentinel.quotas().isEmpty()))
+                && needed.compareAndSet(false, true)) {
             Optional.ofNullable(store)
                     .ifPresentOrElse(
                             PermitStore::start,
