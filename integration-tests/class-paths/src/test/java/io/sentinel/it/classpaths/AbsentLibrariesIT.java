@@ -37,6 +37,8 @@ class AbsentLibrariesIT {
             dubbo                                                        | none
             grpc-api                                                     | none
             spring-grpc-core                                             | none
+            spring-kafka spring-cloud-stream                             | none
+            spring-rabbit                                                | none
             lettuce-core                                                 | none
             micrometer-core                                              | none
             spring-boot-starter-actuator                                 | none
