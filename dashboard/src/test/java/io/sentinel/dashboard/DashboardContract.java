@@ -92,6 +92,8 @@ abstract class DashboardContract {
             system       | {"qps": 5.0}
             authority    | {"resource": "r", "limitApp": "a,b"}
             gw-flow      | {"resource": "route", "count": 5}
+            quota        | {"name": "q", "paths": "/a, /b", "limits": "1/s", "planFrom": "origin", "plans": {"x": "unlimited"}}
+            call         | {"resource": "r", "maxAttempts": 2}
             gw-api-group | {"apiName": "g", "predicateItems": [{"pattern": "/a"}]}
             """)
     void everyRuleTypeIsSavedAndReachesANewInstance(String key, String rule) {

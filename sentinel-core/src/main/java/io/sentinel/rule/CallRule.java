@@ -21,7 +21,6 @@ public final class CallRule extends Rule {
     private static final FieldTable<CallRule> FIELDS = new FieldTable<>("a call rule", CallRule::new);
 
     static {
-        FIELDS.summarize("timeoutMs", "maxAttempts", "idempotent");
         FIELDS.section("target");
         FIELDS.add("resource", FieldType.RESOURCE, r -> r.resource, CallRule::setResource)
                 .required("the name of a resource")

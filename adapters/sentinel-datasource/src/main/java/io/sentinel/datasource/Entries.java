@@ -36,7 +36,7 @@ record Entries(Kind<Object> item) implements Kind<Map<String, Object>> {
         findings.saw(entryPath, member.line());
         Object value = item.read(member.value(), entryPath, findings);
         if (name.isEmpty()) {
-            findings.add(member.line(), path, path + " has a value without a name; name it");
+            findings.add(member.line(), path, path + ".name is missing; use a name for each value");
         } else if (value != null && values.put(name, value) != null) {
             findings.add(member.line(), entryPath, entryPath + " is given twice; keep one");
         }

@@ -14,7 +14,9 @@ record Fault(String path, String message, List<String> arguments) {
 
     static final String SOURCE = "form";
 
-    private static final Pattern ABOUT_A_FIELD = Pattern.compile("(?s).*: ([\\w.\\[\\]]+) is (.*); use (.*)");
+    private static final Pattern ABOUT_A_FIELD = Pattern.compile("(?s).*: (\\w+(?:[.\\[][^:\"]*?)?) is (.*); use (.*)");
+
+    private static final Pattern GIVEN_TWICE = Pattern.compile("(?s).*: (\\w+)\\.(.*) is given twice; keep one");
 
     /** By what the codec says that a field accepts. The groups are the message's arguments. */
     private static final List<Wording> WORDINGS = List.of(
@@ -36,10 +38,17 @@ record Fault(String path, String message, List<String> arguments) {
     static Fault parse(String line) {
         Matcher fault = ABOUT_A_FIELD.matcher(line);
         if (!fault.matches()) {
+            Matcher twice = GIVEN_TWICE.matcher(line);
+            if (twice.matches()) {
+                return new Fault(twice.group(1) + "." + twice.group(2), "fault.twice", List.of(twice.group(2)));
+            }
             return new Fault("", line.contains("limits nothing") ? "fault.nothing" : "fault.other", List.of(line));
         }
         if (fault.group(2).equals("missing") || fault.group(2).equals("\"\"")) {
             return missing(fault.group(1));
+        }
+        if (fault.group(1).endsWith("]")) {
+            return new Fault(fault.group(1), "fault.item", List.of(fault.group(2), fault.group(3)));
         }
         for (Wording wording : WORDINGS) {
             Matcher accepted = Pattern.compile(wording.accepted()).matcher(fault.group(3));

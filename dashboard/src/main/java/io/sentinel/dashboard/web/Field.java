@@ -81,7 +81,7 @@ record Field(
             String section, String path, String words, FieldType<?> type, String initial, List<Condition> conditions) {
         Control control = switch (type.kind()) {
             case RESOURCE -> Control.RESOURCE;
-            case FLAG -> Control.FLAG;
+            case FLAG -> initial.isEmpty() ? Control.CHOICE : Control.FLAG;
             case NUMBER, CALLS, INT, LONG -> Control.NUMBER;
             case LIST, SET -> type.item().kind() == Kind.OBJECT ? Control.ROWS : Control.LINES;
             case MAP -> Control.ROWS;
@@ -95,9 +95,11 @@ record Field(
         } else if (control == Control.ROWS) {
             columns = type.item().table().fields().stream().flatMap(row -> of(row, section, "", List.of()));
         }
-        // A word that has no default may stay unset.
-        boolean optional = type.kind() == Kind.WORD && initial.isEmpty();
-        List<String> options = optional ? orNone(type.options()) : type.options();
+        List<String> choices =
+                type.kind() == Kind.FLAG && initial.isEmpty() ? List.of("true", "false") : type.options();
+        // A word or a flag that has no default may stay unset.
+        boolean optional = (type.kind() == Kind.WORD || type.kind() == Kind.FLAG) && initial.isEmpty();
+        List<String> options = optional ? orNone(choices) : choices;
         return new Field(section, path, words, control, options, initial, conditions, columns.toList());
     }
 

@@ -32,7 +32,8 @@ record RuleForm(RuleType<?> type, Map<String, String> values) {
     static RuleForm blank(RuleType<?> type, String resource) {
         Map<String, String> values = new HashMap<>();
         Field.of(type).forEach(field -> values.put(field.path(), field.initial()));
-        values.put(subjectOf(type), resource);
+        // A resource is no name for a rule that has a name of its own.
+        values.replace("resource", resource);
         return new RuleForm(type, values);
     }
 

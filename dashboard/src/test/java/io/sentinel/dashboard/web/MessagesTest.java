@@ -6,6 +6,7 @@ import io.sentinel.rule.RuleType;
 import io.sentinel.rule.RuleWarning;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
@@ -29,7 +30,10 @@ class MessagesTest {
     @Test
     void bothLanguagesHaveEveryMessageWithTheSameArguments() {
         assertThat(chinese.stringPropertyNames()).containsExactlyInAnyOrderElementsOf(english.stringPropertyNames());
-        for (String key : english.stringPropertyNames()) {
+        // These two quote the codec's English, so in Chinese they point to the field's hint instead.
+        Set<String> keys = new HashSet<>(english.stringPropertyNames());
+        keys.removeAll(Set.of("fault.use", "fault.item"));
+        for (String key : keys) {
             assertThat(found("\\{(\\d)}", chinese.getProperty(key)))
                     .as(key)
                     .isEqualTo(found("\\{(\\d)}", english.getProperty(key)));

@@ -8,6 +8,7 @@ import io.sentinel.block.BlockException;
 import io.sentinel.dashboard.DashboardApplication;
 import io.sentinel.dashboard.rules.Edit;
 import io.sentinel.dashboard.rules.RuleStore;
+import io.sentinel.rule.CallRule;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.RuleOwner;
@@ -290,6 +291,36 @@ class OperatorBrowserTest {
         assertThat(browser.text(".session"))
                 .contains("ada", "Read-only", "Password")
                 .doesNotContain("Accounts");
+    }
+
+    @Test
+    void aQuotaWithPlansAndACallRuleAreWrittenInForms() {
+        logIn("sentinel", "sentinel");
+        open("rules", "plans");
+        browser.follow("Quotas");
+        browser.follow("Add a rule");
+        browser.type("name", "api");
+        browser.type("paths", "/api/**\n/v2/**");
+        browser.type("limits", "10/s\n1000/dya");
+        browser.type("planFrom", "claim:plan");
+        browser.type("plans[0].key", "pro");
+        browser.type("plans[0].value", "100/s");
+        browser.type("plans[1].key", "staff");
+        browser.type("plans[1].value", "unlimited");
+        browser.follow("Save");
+        browser.sees(".field:has([name=limits]) .fault", "1000/dya");
+        browser.type("limits", "10/s\n1000/day");
+        browser.follow("Save");
+        assertThat(browser.text("#saved"))
+                .contains("/api/**, /v2/**", "10/s, 1000/day", "pro · 100/s", "staff · unlimited");
+
+        browser.follow("Call rules");
+        browser.follow("Add a rule");
+        browser.type("resource", "stock");
+        browser.type("maxAttempts", "2");
+        browser.follow("Save");
+        assertThat(store().get("plans", RuleType.CALL).rules())
+                .containsExactly(new CallRule().setResource("stock").setMaxAttempts(2));
     }
 
     @Test

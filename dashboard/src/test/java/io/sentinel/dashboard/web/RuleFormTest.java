@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sentinel.datasource.RuleCodec;
 import io.sentinel.datasource.RuleFormat;
 import io.sentinel.rule.AuthorityRule;
+import io.sentinel.rule.CallRule;
 import io.sentinel.rule.ClusterFlowConfig;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.GatewayFlowRule;
 import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.rule.ParamFlowRule;
+import io.sentinel.rule.QuotaRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleType;
 import io.sentinel.rule.SystemRule;
@@ -50,6 +52,17 @@ class RuleFormTest {
                         .except(4L, 2),
                 ParamFlowRule.concurrency("a", 5).per(GatewayParamFlowItem.header("X-Key")),
                 new SystemRule().setMaxThread(200).setHighestCpuUsage(0.8),
+                new CallRule().setResource("a").setMaxAttempts(2),
+                new CallRule().setResource("a").setIdempotent(false),
+                QuotaRule.of("api", "10/s", "1000/day")
+                        .setPaths(List.of("/a/{id:\\d{1,3}}", "/b/**"))
+                        .setResources(List.of("Shop:buy(int,int)"))
+                        .setPer("principal")
+                        .setWhenMissing("refuse")
+                        .setHeaders(false)
+                        .setPlanFrom("claim:plan")
+                        .addPlan("v1.pro", "100/s", "9/min")
+                        .addPlan("2", "unlimited"),
                 AuthorityRule.deny("a", "x", "y"),
                 new GatewayFlowRule("r").setCount(3).setBurst(2).setParamItem(new GatewayParamFlowItem()),
                 new GatewayFlowRule("r").setCount(3).setControlBehavior(2).setResourceMode(1),
@@ -100,6 +113,10 @@ class RuleFormTest {
             param-flow   | resource=a&count=1&paramItem.parseStrategy=2     | paramItem.fieldName | fault.missing
             authority    | resource=a                                       | limitApp     | fault.missing
             authority    | resource=a&limitApp=,                            | limitApp     | fault.origins
+            call         | resource=a                                       | ''           | fault.nothing
+            quota        | name=a&paths=/a&limits=10/x                      | limits[0]    | fault.item
+            quota        | name=a&paths=/a&limits=1/s&planFrom=origin&plans[0].key=专业 版&plans[0].value=x | plans.专业 版[0] | fault.item
+            quota        | name=a&paths=/a&limits=1/s&planFrom=origin&plans[0].key=p&plans[0].value=1/s&plans[1].key=p&plans[1].value=2/s | plans.p | fault.twice
             system       | qps=                                             | ''           | fault.nothing
             gw-api-group | apiName=g&predicateItems[0].pattern=             | predicateItems | fault.missing
             """)
