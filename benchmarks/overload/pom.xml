@@ -15,6 +15,7 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <resilience4j.version>2.4.0</resilience4j.version>
     <!-- The simulation makes tens of millions of calls, which pays for the optimising compiler. -->
     <test.jvm.args>-XX:+UseParallelGC -Xmn256m</test.jvm.args>
   </properties>
@@ -39,6 +40,21 @@
       <groupId>com.alibaba.csp</groupId>
       <artifactId>sentinel-core</artifactId>
       <version>1.8.10</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-bulkhead</artifactId>
+      <version>${resilience4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-circuitbreaker</artifactId>
+      <version>${resilience4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-retry</artifactId>
+      <version>${resilience4j.version}</version>
     </dependency>
     <dependency>
       <groupId>com.netflix.concurrency-limits</groupId>
@@ -88,6 +104,32 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <commandlineArgs>"-Duser.home=${project.build.directory}/home" "-Dchart=${project.basedir}/../../docs/overload.svg" -classpath %classpath io.sentinel.benchmarks.overload.Report ${run.args}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>graph</id>
+      <properties>
+        <graph.options/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>"-Duser.home=${project.build.directory}/home" "-Dchart=${project.basedir}/../../docs/autopilot.svg" ${graph.options} -classpath %classpath io.sentinel.benchmarks.overload.graph.GraphReport ${run.args}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>
