@@ -58,7 +58,8 @@ public final class ConcurrencyCap extends Limiter {
         }
     }
 
-    private synchronized void start(long capacity) {
+    /** Starts parking. */
+    synchronized void start(long capacity) {
         if (parking == null) {
             parking = new Parking(capacity);
         }
