@@ -122,7 +122,7 @@ class ParamRuleTest extends EngineTest {
 
         assertThat(Stream.of("free", "trial", "a", "b", "")
                         .map(origin -> passed(9, from(origin, "r").args("key"))))
-                .containsExactly(1, 0, 3, 3, 9);
+                .containsExactly(1, 0, 3, 3, 3);
         assertThat(((ParamFlowException) refusal(from("a", "r").args("key"))).getLimitParam())
                 .isEqualTo("key");
     }

@@ -90,7 +90,7 @@ class RateRuleTest extends EngineTest {
 
         assertThat(passed(9, from("vip", "r1"))).isEqualTo(5);
         assertThat(passed(9, from("vip", "r2"))).isOne();
-        assertThat(passed(9, from("", "r1"))).isEqualTo(9);
+        assertThat(passed(9, from("", "r1"))).isEqualTo(1);
         assertThat(passed(9, from("other", "r1"))).isOne();
         assertThat(passed(9, from("default", "r1"))).isOne();
     }

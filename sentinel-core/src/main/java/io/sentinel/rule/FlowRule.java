@@ -8,6 +8,7 @@ import static io.sentinel.rule.FieldType.RESOURCE;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +83,8 @@ public final class FlowRule extends AbstractRule {
         addCallers(FIELDS)
                 .must(r -> !r.getLimitApp().contains(","), "default, other or one origin, with a rule for each")
                 .must(r -> !r.adaptive || !r.getLimitApp().equals("other"), "default or one origin" + adaptive);
+        FIELDS.add("whenMissing", WhenMissing.FIELD, r -> r.whenMissing, FlowRule::setWhenMissing)
+                .omittedAtDefault();
         FIELDS.add(
                         "strategy",
                         FieldType.code("STRATEGY_", "direct", "relate related", "chain"),
@@ -109,6 +112,7 @@ public final class FlowRule extends AbstractRule {
     private int warmUpPeriodSec = 10;
     private int maxQueueingTimeMs = 500;
     private boolean adaptive;
+    private String whenMissing = WhenMissing.DEFAULT;
     private boolean clusterMode;
     private @Nullable ClusterFlowConfig clusterConfig;
 
@@ -302,6 +306,19 @@ public final class FlowRule extends AbstractRule {
 
     public FlowRule setAdaptive(boolean adaptive) {
         this.adaptive = adaptive;
+        return this;
+    }
+
+    /**
+     * For a rule on {@code other}: what happens to a call that has no origin.
+     * It is a {@link WhenMissing} in lower case, and {@code address} by default.
+     */
+    public String getWhenMissing() {
+        return whenMissing;
+    }
+
+    public FlowRule setWhenMissing(@Nullable String whenMissing) {
+        this.whenMissing = Objects.requireNonNullElse(whenMissing, WhenMissing.DEFAULT);
         return this;
     }
 

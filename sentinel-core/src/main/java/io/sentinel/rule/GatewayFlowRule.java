@@ -28,6 +28,8 @@ public final class GatewayFlowRule extends Rule {
         FIELDS.section("key");
         FIELDS.add("paramItem", GatewayParamFlowItem.TYPE, r -> r.paramItem, GatewayFlowRule::setParamItem)
                 .label("wholeOrPart");
+        FIELDS.add("whenMissing", WhenMissing.FIELD, r -> r.whenMissing, GatewayFlowRule::setWhenMissing)
+                .omittedAtDefault();
         FIELDS.section("limit");
         FIELDS.add("grade", LimitFields.GRADE, r -> r.grade, GatewayFlowRule::setGrade);
         LimitFields.addCount(FIELDS, LimitFields.CALLS, r -> r.count, GatewayFlowRule::setCount);
@@ -62,6 +64,7 @@ public final class GatewayFlowRule extends Rule {
     private int controlBehavior;
     private int burst;
     private boolean shadow;
+    private String whenMissing = WhenMissing.DEFAULT;
     private boolean clusterMode;
     private @Nullable ClusterFlowConfig clusterConfig;
     private int maxQueueingTimeoutMs = 500;
@@ -160,6 +163,19 @@ public final class GatewayFlowRule extends Rule {
 
     public GatewayFlowRule setParamItem(@Nullable GatewayParamFlowItem paramItem) {
         this.paramItem = paramItem;
+        return this;
+    }
+
+    /**
+     * What happens to a request that lacks the value of a {@code paramItem} without a pattern.
+     * It is a {@link WhenMissing} in lower case, and {@code address} by default.
+     */
+    public String getWhenMissing() {
+        return whenMissing;
+    }
+
+    public GatewayFlowRule setWhenMissing(@Nullable String whenMissing) {
+        this.whenMissing = Objects.requireNonNullElse(whenMissing, WhenMissing.DEFAULT);
         return this;
     }
 

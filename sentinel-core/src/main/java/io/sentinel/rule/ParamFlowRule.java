@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,8 @@ public final class ParamFlowRule extends AbstractRule {
                 .shownWhen("grade", 1)
                 .shownWhen("controlBehavior", 2);
         addCallers(FIELDS);
+        FIELDS.add("whenMissing", WhenMissing.FIELD, r -> r.whenMissing, ParamFlowRule::setWhenMissing)
+                .omittedAtDefault();
         FIELDS.section("exceptions");
         FieldType<List<ParamFlowItem>> items = FieldType.listOf(FieldType.object(ParamFlowItem.FIELDS));
         FIELDS.add("paramFlowItemList", items, r -> r.paramFlowItemList, ParamFlowRule::setParamFlowItemList);
@@ -68,6 +71,7 @@ public final class ParamFlowRule extends AbstractRule {
     private int controlBehavior;
     private int maxQueueingTimeMs;
     private List<ParamFlowItem> paramFlowItemList = new ArrayList<>();
+    private String whenMissing = WhenMissing.DEFAULT;
     private boolean clusterMode;
     private @Nullable ClusterFlowConfig clusterConfig;
 
@@ -229,6 +233,20 @@ public final class ParamFlowRule extends AbstractRule {
 
     public ParamFlowRule setParamFlowItemList(@Nullable List<ParamFlowItem> paramFlowItemList) {
         this.paramFlowItemList = paramFlowItemList == null ? new ArrayList<>() : paramFlowItemList;
+        return this;
+    }
+
+    /**
+     * What happens to a call that has no origin under a rule on {@code other}, and to a request that lacks the value of a
+     * {@code paramItem} without a pattern.
+     * It is a {@link WhenMissing} in lower case, and {@code address} by default.
+     */
+    public String getWhenMissing() {
+        return whenMissing;
+    }
+
+    public ParamFlowRule setWhenMissing(@Nullable String whenMissing) {
+        this.whenMissing = Objects.requireNonNullElse(whenMissing, WhenMissing.DEFAULT);
         return this;
     }
 

@@ -6,6 +6,8 @@ import io.sentinel.internal.algorithm.Limiter;
 import io.sentinel.internal.engine.ChainGuard;
 import io.sentinel.internal.engine.PermitSource;
 import io.sentinel.internal.engine.ResourceState;
+import io.sentinel.internal.keys.AddressKey;
+import io.sentinel.rule.WhenMissing;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Permit;
 import java.util.Set;
@@ -42,7 +44,12 @@ final class FlowGuard extends LimitGuard {
             return Permit.FREE;
         }
         if (coversOriginOf(call)) {
-            String origin = call.caller().origin();
+            Object origin = lacksOrigin(call)
+                    ? AddressKey.of(call.request())
+                    : call.caller().origin();
+            if (origin instanceof AddressKey missing && spec.whenMissing() == WhenMissing.REFUSE) {
+                return refuseAsMissing(call, missing);
+            }
             Limit asked = call.prioritized() ? prioritizedLimit : limit;
             return onlyLimiter == null
                     ? permits.take(call, origin, asked)
@@ -58,6 +65,9 @@ final class FlowGuard extends LimitGuard {
 
     @Override
     public @Nullable ChainGuard after(Call outbound) {
+        if (spec.perKey() && lacksOrigin(outbound) && coversOriginOf(outbound)) {
+            return forArrivalWithOrigin();
+        }
         return coversEntranceOf(outbound) && (coversOriginOf(outbound) || measuresAllOrigins()) ? null : this;
     }
 

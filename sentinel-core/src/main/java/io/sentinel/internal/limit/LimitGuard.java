@@ -5,8 +5,11 @@ import io.sentinel.internal.algorithm.Limiter;
 import io.sentinel.internal.engine.ChainGuard;
 import io.sentinel.internal.engine.PermitSource;
 import io.sentinel.internal.engine.ResourceState;
+import io.sentinel.internal.keys.AddressKey;
 import io.sentinel.metric.RuleUse;
+import io.sentinel.rule.WhenMissing;
 import io.sentinel.spi.Call;
+import io.sentinel.spi.Permit;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -34,7 +37,29 @@ abstract class LimitGuard implements ChainGuard {
     }
 
     final boolean coversOriginOf(Call call) {
-        return origins == null || origins.test(call.caller().origin());
+        return origins == null
+                || origins.test(call.caller().origin())
+                || (lacksOrigin(call) && spec.whenMissing() != WhenMissing.SKIP);
+    }
+
+    /** Whether the rule counts each origin apart, and the call has none. */
+    final boolean lacksOrigin(Call call) {
+        return origins != null
+                && call.caller().origin().isEmpty()
+                && spec.coverage().isForEachOther();
+    }
+
+    /** Refuses a call that lacks its key. There is no time to retry. */
+    final Permit refuseAsMissing(Call call, AddressKey key) {
+        return new Permit.Refused(spec.refusals().refuse(call, key, 0));
+    }
+
+    /**
+     * What is left of a rule on other origins for the arrival of a call that was charged without an origin on its way
+     * out. An origin that it arrives with has not been charged.
+     */
+    final ChainGuard forArrivalWithOrigin() {
+        return call -> lacksOrigin(call) ? Permit.FREE : reserve(call);
     }
 
     @Override

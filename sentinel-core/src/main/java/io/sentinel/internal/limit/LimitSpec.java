@@ -15,6 +15,7 @@ import io.sentinel.rule.GatewayFlowRule;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleConstant;
+import io.sentinel.rule.WhenMissing;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.DoubleFunction;
@@ -36,6 +37,7 @@ record LimitSpec(
         @Nullable String entrance,
         @Nullable Parameter parameter,
         boolean perKey,
+        WhenMissing whenMissing,
         Algorithm algorithm,
         Limit limit,
         @Nullable SpecialValues specialValues,
@@ -71,6 +73,7 @@ record LimitSpec(
                 entrance,
                 null,
                 perOrigin,
+                WhenMissing.of(rule.getWhenMissing()),
                 algorithm,
                 limit,
                 null,
@@ -105,6 +108,7 @@ record LimitSpec(
                 null,
                 parameter,
                 true,
+                WhenMissing.of(rule.getWhenMissing()),
                 algorithm,
                 limitOf.apply(rule.getCount()),
                 rule.getParamFlowItemList().isEmpty() ? null : new SpecialValues(rule.getParamFlowItemList(), limitOf),
@@ -134,6 +138,7 @@ record LimitSpec(
                 .setClusterMode(rule.isClusterMode())
                 .setClusterConfig(rule.getClusterConfig())
                 .setParamItem(rule.getParamItem())
+                .setWhenMissing(rule.getWhenMissing())
                 .setGrade(rule.getGrade())
                 .setCount(rule.getCount())
                 .setDurationInSec(rule.getIntervalSec())

@@ -6,9 +6,12 @@ import io.sentinel.internal.engine.ChainGuard;
 import io.sentinel.internal.engine.PermitSource;
 import io.sentinel.internal.engine.Permits;
 import io.sentinel.internal.engine.ResourceState;
+import io.sentinel.internal.keys.AddressKey;
 import io.sentinel.internal.keys.OriginKey;
+import io.sentinel.rule.WhenMissing;
 import io.sentinel.spi.Call;
 import io.sentinel.spi.Permit;
+import io.sentinel.spi.RequestParts;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +32,7 @@ final class ParamGuard extends LimitGuard {
 
     private final Function<Call, @Nullable Object> parameter;
     private final boolean readsRequest;
+    private final boolean requiresValue;
     private final boolean perOrigin;
     private final FaultLog faults;
 
@@ -42,6 +46,7 @@ final class ParamGuard extends LimitGuard {
         super(spec, limiters, permits, namedOrigins);
         this.parameter = parameter.reader();
         this.readsRequest = parameter.part() != null;
+        this.requiresValue = parameter.limitsEveryRequest() && spec.whenMissing() != WhenMissing.SKIP;
         this.perOrigin = spec.coverage().isForEachOther();
         this.faults = faults;
     }
@@ -51,6 +56,9 @@ final class ParamGuard extends LimitGuard {
         Object value = coversOriginOf(call) ? valueOf(call) : null;
         if (value == null) {
             return Permit.FREE;
+        }
+        if (spec.whenMissing() == WhenMissing.REFUSE && (value instanceof AddressKey || lacksOrigin(call))) {
+            return refuseAsMissing(call, AddressKey.of(call.request()));
         }
         // Most values are one of these, and ruling them out of an interface is slow.
         if (value instanceof String || value instanceof Number) {
@@ -62,12 +70,20 @@ final class ParamGuard extends LimitGuard {
     /** An outbound call has no request to read. */
     @Override
     public @Nullable ChainGuard after(Call outbound) {
-        return !readsRequest && coversOriginOf(outbound) ? null : this;
+        if (readsRequest || !coversOriginOf(outbound)) {
+            return this;
+        }
+        return lacksOrigin(outbound) ? forArrivalWithOrigin() : null;
     }
 
+    /** A call that is no request at all, such as an outgoing one, has left nothing out. */
+    @SuppressWarnings("ReferenceEquality") // NONE is one instance.
     private @Nullable Object valueOf(Call call) {
         try {
-            return Parameter.keyOf(parameter.apply(call));
+            Object value = Parameter.keyOf(parameter.apply(call));
+            return value == null && requiresValue && call.request() != RequestParts.NONE
+                    ? AddressKey.of(call.request())
+                    : value;
         } catch (Throwable fault) {
             return unreadable(fault);
         }
@@ -85,9 +101,13 @@ final class ParamGuard extends LimitGuard {
         SpecialValues.Match special = specialValues == null ? null : specialValues.match(value);
         Object key = special == null ? value : special.key();
         return permits.take(
-                call,
-                perOrigin ? new OriginKey(call.caller().origin(), key) : key,
-                special == null ? limit : special.limit());
+                call, perOrigin ? new OriginKey(originOf(call), key) : key, special == null ? limit : special.limit());
+    }
+
+    private String originOf(Call call) {
+        return lacksOrigin(call)
+                ? AddressKey.of(call.request()).toString()
+                : call.caller().origin();
     }
 
     /** Charges all of the elements or none. */

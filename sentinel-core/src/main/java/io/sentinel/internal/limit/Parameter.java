@@ -40,6 +40,11 @@ record Parameter(
         return String.valueOf(part == null ? index : Arrays.asList(part.ordinal(), name, match.ordinal(), pattern));
     }
 
+    /** Whether it is a part of the request that no pattern narrows, so that leaving it out would be a way round. */
+    boolean limitsEveryRequest() {
+        return part != null && (pattern == null || pattern.isEmpty());
+    }
+
     /** Reads the value from a call; null leaves the call unlimited. */
     Function<Call, @Nullable Object> reader() {
         if (part != null) {
