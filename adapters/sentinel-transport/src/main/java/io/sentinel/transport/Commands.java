@@ -2,15 +2,11 @@ package io.sentinel.transport;
 
 import io.sentinel.Sentinel;
 import io.sentinel.rule.RuleType;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
 /** The commands that Alibaba's dashboard uses, apart from those of its token server. */
 final class Commands {
-
-    private static final List<RuleType<?>> BASIC_TYPES =
-            List.of(RuleType.FLOW, RuleType.DEGRADE, RuleType.SYSTEM, RuleType.AUTHORITY);
 
     private final RuleCommands rules;
     private final TrafficCommands traffic;
@@ -41,7 +37,7 @@ final class Commands {
     }
 
     private static RuleType<?> typeIn(Map<String, String> parameters) {
-        return BASIC_TYPES.stream()
+        return RuleType.values().stream()
                 .filter(type -> type.key().equalsIgnoreCase(parameters.get("type")))
                 .findFirst()
                 .orElseThrow(() -> CommandFault.badRequest("invalid type"));

@@ -6,6 +6,7 @@ import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.CallRule;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
+import io.sentinel.rule.QuotaRule;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
@@ -163,6 +164,11 @@ final class RuleCheck implements SentinelListener {
                     if (namesAResource(rule) && !(regex ? hasMatch(rule.subject()) : has(rule.subject()))) {
                         misses.add(new Miss(rule, "resource", rule.subject(), regex));
                     }
+                    if (rule instanceof QuotaRule quota) {
+                        quota.getResources().stream()
+                                .filter(name -> !has(name))
+                                .forEach(name -> misses.add(new Miss(rule, "resources", name, false)));
+                    }
                     if (rule instanceof FlowRule flow && flow.strategy() != FlowRule.Strategy.DIRECT) {
                         String other = Objects.requireNonNullElse(flow.getRefResource(), "");
                         if (!has(other) && !(flow.strategy() == FlowRule.Strategy.CHAIN && isEntrance(other, flow))) {
@@ -176,6 +182,7 @@ final class RuleCheck implements SentinelListener {
 
         private boolean namesAResource(Rule rule) {
             return !(rule instanceof SystemRule
+                    || rule instanceof QuotaRule
                     || (rule instanceof DegradeRule && rule.subject().equals(DegradeRule.ANY_RESOURCE)));
         }
 

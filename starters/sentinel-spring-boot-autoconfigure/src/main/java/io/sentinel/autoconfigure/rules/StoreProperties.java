@@ -9,7 +9,7 @@ import java.util.Optional;
 /** The keys that every kind of store has. A subclass adds its own, and makes the source. */
 public abstract class StoreProperties {
 
-    /** Type of the rules: flow, degrade, param-flow, system, authority, gw-flow or gw-api-group. Required. */
+    /** Type of the rules: flow, degrade, param-flow, system, authority, quota, call, gw-flow or gw-api-group. Required. */
     private String ruleType = "";
 
     /** Syntax of the document: json, yaml, xml, or custom for a converter. By default, what its name says. */
