@@ -26,6 +26,13 @@ final class Balancer {
     <T> T choose(
             List<T> instances, Function<? super T, String> address, List<String> tried, boolean idempotent, long now) {
         int size = instances.size();
+        Instance recovering = tried.isEmpty() ? health.takeRecovering() : null;
+        if (recovering != null && recovering.wantsProbe(idempotent, now)) {
+            int index = health.list(instances, address, now).indexOf(recovering);
+            if (index >= 0) {
+                return instances.get(index);
+            }
+        }
         if (tried.isEmpty() && health.ejectedCount() <= size / 2 && !health.needsListing(now)) {
             for (int draw = 0; draw < DRAWS; draw++) {
                 int first = random.nextInt(size);

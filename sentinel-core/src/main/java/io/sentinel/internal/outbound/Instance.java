@@ -23,11 +23,14 @@ final class Instance {
 
     private static final long LONGEST_PAUSE_NANOS = 4 * SECOND;
 
-    /** A probe that fails can be retried only if it is idempotent, so other calls are used only when none such comes. */
-    private static final long WAIT_FOR_IDEMPOTENT_NANOS = 2 * SECOND;
+    /** A probe that fails is lost unless it is idempotent, so other calls are used as seldom as a timely return allows. */
+    private static final long PAUSE_FOR_WRITES_NANOS = 7 * SECOND;
 
-    /** An instance that fails half its calls passes this many in a row once in 16 tries. */
-    private static final int PROBES_TO_RETURN = 4;
+    /** An instance that fails half its calls passes this many in a row once in 64 tries. */
+    private static final int PROBES_TO_RETURN = 6;
+
+    /** A low weight brings few calls, so it could outlast its cause. It is therefore not believed after this long. */
+    private static final long STALE_NANOS = 5 * SECOND;
 
     /** One call's part in the recent failure rate and latency: quick to react, as the weight only shifts load. */
     private static final double SMOOTHING = 0.2;
@@ -49,11 +52,13 @@ final class Instance {
     private long ejectedAt;
     private long pauseNanos;
     private long nextProbeAt;
+    private long lastFailedAt;
     private int probesPassed;
 
     private double failureRate;
     private double logLatency;
     private double health = 1;
+    private long sampledAt;
     private long easedInAt;
     private long easeNanos;
 
@@ -72,23 +77,30 @@ final class Instance {
     double weight(long now) {
         double load = inFlight + 1.0;
         double ease = now >= easedInAt ? 1 : Math.max(FIRST_SHARE, 1 - (double) (easedInAt - now) / easeNanos);
-        return ease * health / (load * load);
+        return ease * (now - sampledAt > STALE_NANOS ? 1 : health) / (load * load);
     }
 
     /** Takes in a failure or a refusal. Its time is left out, or an instance that fails fast would look quick. */
-    void recordFailure() {
+    void recordFailure(long now) {
         failureRate += SMOOTHING * (1 - failureRate);
-        updateHealth();
+        updateHealth(now);
+    }
+
+    /** A connect that fails is seldom chance, so one is enough to take nearly all its calls away. */
+    void recordUnreachable(long now) {
+        failureRate = 1;
+        updateHealth(now);
     }
 
     /** {@code logRatio} is the call's time as {@link UsualLatency} compares it. */
-    void recordSuccess(double logRatio) {
+    void recordSuccess(double logRatio, long now) {
         failureRate -= SMOOTHING * failureRate;
         logLatency += SMOOTHING * (logRatio - logLatency);
-        updateHealth();
+        updateHealth(now);
     }
 
-    private void updateHealth() {
+    private void updateHealth(long now) {
+        sampledAt = now;
         double success = 1 - failureRate;
         health = Math.max(LEAST_HEALTH, success * success * success * Math.exp(-logLatency));
     }
@@ -105,13 +117,14 @@ final class Instance {
     void eject(Symptom symptom, long now) {
         ejectedFor = symptom;
         ejectedAt = now;
+        lastFailedAt = now;
         pauseNanos = FIRST_PAUSE_NANOS;
         nextProbeAt = now + pauseNanos;
         probesPassed = 0;
     }
 
     boolean wantsProbe(boolean idempotent, long now) {
-        return now >= nextProbeAt + (idempotent || probesPassed > 0 ? 0 : WAIT_FOR_IDEMPOTENT_NANOS);
+        return now >= nextProbeAt && (idempotent || now - lastFailedAt >= PAUSE_FOR_WRITES_NANOS);
     }
 
     /** Holds back the next probe until this one has ended, or for the longest pause if it hangs. */
@@ -126,6 +139,7 @@ final class Instance {
     }
 
     void probeFailed(long now) {
+        lastFailedAt = now;
         probesPassed = 0;
         pauseNanos = Math.min(LONGEST_PAUSE_NANOS, 2 * pauseNanos);
         nextProbeAt = now + pauseNanos;
@@ -142,7 +156,7 @@ final class Instance {
         slowness.reset();
         failureRate = 0;
         logLatency = 0;
-        updateHealth();
+        updateHealth(now);
         easeIn(now, RETURN_EASE_NANOS);
     }
 

@@ -47,6 +47,7 @@ final class InstanceHealth {
     private double failureRate;
     private int ejected;
     private boolean anySuspect;
+    private @Nullable Instance recovering;
     private long listedAt;
 
     /** {@code changed} hears of each ejection and each return. */
@@ -61,6 +62,19 @@ final class InstanceHealth {
 
     int ejectedCount() {
         return ejected;
+    }
+
+    /** Whether the instances in use answer most of their calls. */
+    boolean isMostlyUp() {
+        return failureRate < ALL_BAD_RATE;
+    }
+
+    /** The instance that has just passed a probe, once. Among many instances, chance would bring its next one too late. */
+    @Nullable
+    Instance takeRecovering() {
+        Instance taken = recovering;
+        recovering = null;
+        return taken;
     }
 
     /** Whether {@link #list} has work to do though no unknown instance has been met. */
@@ -157,11 +171,14 @@ final class InstanceHealth {
             judge(instance, probe, false, logRatio, now);
         } else if (abandoned ? usual.compare(now - began) > SLOW_LOG_RATIO : isFault(result)) {
             judge(instance, probe, true, 0, now);
+            if (result == AttemptResult.NOT_SENT) {
+                instance.recordUnreachable(now);
+            }
         } else if (probe) {
             instance.probeWasted(now);
         } else if (result == AttemptResult.OVERLOADED) {
             // It gets fewer calls, but stays: ejecting a busy instance would only overload the others.
-            instance.recordFailure();
+            instance.recordFailure(now);
         }
     }
 
@@ -172,16 +189,16 @@ final class InstanceHealth {
     private void judge(Instance instance, boolean probe, boolean failure, double logRatio, long now) {
         boolean isSlow = logRatio > SLOW_LOG_RATIO;
         if (probe) {
-            judgeProbe(instance, failure ? failureRate >= ALL_BAD_RATE : !isSlow, now);
+            judgeProbe(instance, failure ? !isMostlyUp() : !isSlow, now);
         } else if (!instance.isEjected()) {
             failureRate += SMOOTHING * ((failure ? 1 : 0) - failureRate);
             if (instance.failures.record(failure, now)) {
                 suspect(instance, Symptom.FAILING);
             }
             if (failure) {
-                instance.recordFailure();
+                instance.recordFailure(now);
             } else {
-                instance.recordSuccess(logRatio);
+                instance.recordSuccess(logRatio, now);
                 if (instance.slowness.record(isSlow, now)) {
                     suspect(instance, Symptom.SLOW);
                 }
@@ -197,7 +214,9 @@ final class InstanceHealth {
     private void judgeProbe(Instance instance, boolean asGoodAsPeers, long now) {
         if (!asGoodAsPeers) {
             instance.probeFailed(now);
-        } else if (instance.probePassed(now) && instance.equals(byAddress.get(instance.address))) {
+        } else if (!instance.probePassed(now)) {
+            recovering = instance;
+        } else if (instance.equals(byAddress.get(instance.address))) {
             instance.restore(now);
             ejected--;
             changed.accept(instance.status(now));

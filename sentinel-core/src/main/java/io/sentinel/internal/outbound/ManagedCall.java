@@ -24,6 +24,9 @@ final class ManagedCall implements RemoteCall {
     /** Where 3% of attempts fail, three leave 3 calls in 100,000. The budget bounds what they cost. */
     private static final int DEFAULT_ATTEMPTS = 3;
 
+    /** With a quarter of the instances gone, this many connects all fail once in a million calls. */
+    private static final int MOST_CONNECTS = 10;
+
     /** The wait before a retry is random up to a bound that doubles ("full jitter"). It goes elsewhere, so it is short. */
     private static final long FIRST_BACKOFF_NANOS = 20 * MILLISECOND;
 
@@ -154,8 +157,9 @@ final class ManagedCall implements RemoteCall {
         if (failed == null || result == null || result == AttemptResult.SUCCESS || result == AttemptResult.CANCELLED) {
             return NO_RETRY;
         }
-        if (hasAttemptsLeft() && !failed.forbidsRetry() && isSafeToRepeat(result)) {
-            long bound = FIRST_BACKOFF_NANOS << Math.min(attempts - 1, Integer.SIZE);
+        boolean mayGoOn = hasAttemptsLeft() || (rule.maxAttempts() == 0 && maxAttempts() > 1 && foundOneGone());
+        if (mayGoOn && !failed.forbidsRetry() && isSafeToRepeat(result)) {
+            long bound = FIRST_BACKOFF_NANOS << (result == AttemptResult.NOT_SENT ? 0 : attempts - 1);
             long delay = service.randomBelow(Math.min(LONGEST_BACKOFF_NANOS, bound));
             long now = engine.now();
             if (hasTimeFor(now + delay) && pay(now)) {
@@ -167,6 +171,18 @@ final class ManagedCall implements RemoteCall {
             giveUp();
         }
         return NO_RETRY;
+    }
+
+    /**
+     * Whether the last attempt only found one instance gone, as in a rolling restart, and others are left to try. That
+     * attempt cost no instance anything, so it counts neither against the budget nor against the default attempts.
+     */
+    private boolean foundOneGone() {
+        ManagedAttempt failed = last;
+        return failed != null
+                && failed.result() == AttemptResult.NOT_SENT
+                && attempts < Math.min(instanceCount, MOST_CONNECTS)
+                && service.isUpDespite(failed);
     }
 
     private boolean isSafeToRepeat(AttemptResult result) {
@@ -191,7 +207,7 @@ final class ManagedCall implements RemoteCall {
     @Override
     public boolean canRetry() {
         long now = engine.now();
-        return !governsRetries() || (permitsFrameworkRetry(now) && service.canAffordRetry(now));
+        return !governsRetries() || (permitsFrameworkRetry(now) && (foundOneGone() || service.canAffordRetry(now)));
     }
 
     private boolean governsRetries() {
@@ -216,7 +232,8 @@ final class ManagedCall implements RemoteCall {
 
     private boolean pay(long now) {
         ManagedAttempt failed = last;
-        boolean paid = service.payForRetry(this, failed != null && failed.result() == AttemptResult.OVERLOADED, now);
+        boolean paid = service.payForRetry(
+                this, foundOneGone(), failed != null && failed.result() == AttemptResult.OVERLOADED, now);
         engine.events.publish(paid ? Kind.RETRIED : Kind.BUDGET_SPENT, service.name, resource);
         return paid;
     }

@@ -12,12 +12,23 @@ import static io.sentinel.internal.EngineClock.SECOND;
  * their past.
  *
  * <p>For example, 10 failures in 20 calls beside none in 80 give a log-likelihood ratio of 18.6, which is enough.
- * Beside 8 in 80 they give 7.3, which is not.
+ * Beside 8 in 80 they give 7.3, which is not, in a service that fails that often.
  */
 final class OutlierDetector {
 
     /** Chance alone reaches a log-likelihood ratio of 15 in about one of 20 million episodes. */
     private static final double EVIDENCE = 15;
+
+    /**
+     * Less is enough for the first failures of a service that has had next to none. Chance has then had only an episode
+     * or two to work with, and each further call spent on evidence may be a write that is lost.
+     */
+    private static final double EVIDENCE_AFTER_CALM = 7;
+
+    /** A service is calm while fewer than this share of its last 200 or so calls were bad. */
+    private static final double CALM_SHARE = 0.015;
+
+    private static final double CALM_SMOOTHING = 1.0 / 200;
 
     /** Calls that overlap are not independent, and one dropped connection can take a few of them. */
     private static final int FEWEST_BAD_CALLS = 4;
@@ -48,12 +59,14 @@ final class OutlierDetector {
     static final class Totals {
         private long calls;
         private long bad;
+        private double recentShare;
     }
 
     private final Symptom symptom;
     private final Totals service;
     private int calls;
     private int bad;
+    private double evidenceNeeded;
     private long startedAt;
     private long serviceCallsBefore;
     private long serviceBadBefore;
@@ -69,11 +82,14 @@ final class OutlierDetector {
             reset();
         }
         if (calls == 0 && isBad) {
+            boolean calm = symptom == Symptom.FAILING && service.recentShare < CALM_SHARE;
+            evidenceNeeded = calm ? EVIDENCE_AFTER_CALM : EVIDENCE;
             startedAt = now;
             serviceCallsBefore = service.calls;
             serviceBadBefore = service.bad;
         }
         service.calls++;
+        service.recentShare += CALM_SMOOTHING * ((isBad ? 1 : 0) - service.recentShare);
         if (isBad) {
             service.bad++;
             calls++;
@@ -98,7 +114,7 @@ final class OutlierDetector {
             return false;
         }
         double apart = logLikelihood(bad, calls) + logLikelihood(peerBad, peerCalls);
-        return apart - logLikelihood(bad + peerBad, calls + peerCalls) >= EVIDENCE;
+        return apart - logLikelihood(bad + peerBad, calls + peerCalls) >= evidenceNeeded;
     }
 
     private static double logLikelihood(double bad, double calls) {

@@ -115,12 +115,19 @@ final class RemoteService {
         return random.nextLong(bound);
     }
 
+    /**
+     * For an attempt that could not connect: whether that is one instance gone, and not the whole service.
+     */
+    synchronized boolean isUpDespite(ManagedAttempt failed) {
+        return failed.instance != null && health.isMostlyUp();
+    }
+
     synchronized boolean canAffordRetry(long now) {
         return budget.balance(now) >= 1;
     }
 
-    synchronized boolean payForRetry(ManagedCall call, boolean afterOverload, long now) {
-        if (!budget.tryWithdraw(now)) {
+    synchronized boolean payForRetry(ManagedCall call, boolean free, boolean afterOverload, long now) {
+        if (!free && !budget.tryWithdraw(now)) {
             retriesDenied++;
             return false;
         }

@@ -1,0 +1,106 @@
+package io.sentinel.outbound;
+
+import static io.sentinel.outbound.AttemptResult.OVERLOADED;
+import static io.sentinel.outbound.AttemptResult.SUCCESS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sentinel.AsyncEntry;
+import io.sentinel.Context;
+import io.sentinel.EntryRequest;
+import io.sentinel.block.SystemBlockException;
+import io.sentinel.spi.Call;
+import io.sentinel.spi.OutboundEvent.Kind;
+import io.sentinel.spi.Priority;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
+class BackPressureTest extends OutboundTest {
+
+    private final Map<String, Integer> offered = new HashMap<>();
+    private final Map<String, Integer> sent = new HashMap<>();
+
+    /** A thousand requests a second, to a backend that sheds those of {@code limited} beyond {@code capacity} a second. */
+    private void traffic(int seconds, int capacity, String limited, IntFunction<EntryRequest> requests) {
+        offered.clear();
+        sent.clear();
+        double permits = 0;
+        for (int i = 0; i < seconds * 1000; i++) {
+            advance(1);
+            permits = Math.min(10, permits + capacity / 1000.0);
+            AsyncEntry request = engine.asyncEntry(requests.apply(i));
+            String who = ((Call) request).caller().origin() + ((Call) request).priority();
+            offered.merge(who, 1, Integer::sum);
+            try {
+                Attempt attempt = read(request).begin("i0");
+                sent.merge(who, 1, Integer::sum);
+                boolean shed = who.contains(limited) && permits < 1;
+                permits -= who.contains(limited) && !shed ? 1 : 0;
+                attempt.end(shed ? OVERLOADED : SUCCESS);
+            } catch (SystemBlockException refusal) {
+                assertThat(refusal.getLimitType()).isEqualTo("back-pressure");
+                assertThat(replyOf(request)).containsValue("never");
+            }
+            request.exit();
+        }
+    }
+
+    private double share(String who) {
+        return sent.getOrDefault(who, 0) / (double) offered.get(who);
+    }
+
+    @Test
+    void aCallerSendsAboutWhatItsBackendAcceptsAndRecoversWithIt() {
+        traffic(3, 200, "", i -> inbound("/shop"));
+        traffic(5, 200, "", i -> inbound("/shop"));
+        assertThat(share("NORMAL")).isBetween(0.19, 0.25);
+        assertThat(stock().throttled()).isEqualTo(subjectsOf(Kind.THROTTLED).size());
+
+        traffic(3, 2000, "", i -> inbound("/shop"));
+        traffic(1, 2000, "", i -> inbound("/shop"));
+        assertThat(share("NORMAL")).isEqualTo(1);
+    }
+
+    @Test
+    void theLowestPriorityIsRefusedFirst() {
+        IntFunction<EntryRequest> mixed = i -> inbound("/shop").priority(Priority.values()[i % 3]);
+        traffic(3, 500, "", mixed);
+        traffic(5, 500, "", mixed);
+
+        assertThat(share("CRITICAL")).isEqualTo(1);
+        assertThat(share("NORMAL")).isBetween(0.45, 0.7);
+        assertThat(share("SHEDDABLE")).isZero();
+    }
+
+    @Test
+    void aTenantThatTheBackendShedsIsHeldBackAlone() {
+        IntFunction<EntryRequest> tenants =
+                i -> inbound("/shop").context(Context.of("web", i % 10 == 0 ? "small" : "big"));
+        traffic(3, 100, "big", tenants);
+
+        assertThat(share("smallNORMAL")).isEqualTo(1);
+        assertThat(share("bigNORMAL")).isLessThan(0.3);
+    }
+
+    @Test
+    void aRequestThatTheBackendHasServedIsNotRefusedHalfWay() {
+        AsyncEntry served = engine.asyncEntry(inbound("/shop").priority(Priority.SHEDDABLE));
+        read(served).begin("i0").end(SUCCESS);
+        traffic(3, 100, "", i -> inbound("/shop"));
+        AsyncEntry fresh = engine.asyncEntry(inbound("/shop").priority(Priority.SHEDDABLE));
+
+        assertThat(read(served).begin("i0")).isNotNull();
+        assertThatThrownBy(() -> read(fresh).begin("i0")).isInstanceOf(SystemBlockException.class);
+        assertThat(write(fresh).begin("i0")).as("another resource").isNotNull();
+    }
+
+    @Test
+    void withItsSwitchOffNothingIsRefusedLocally() {
+        configure(settings -> settings.backPressure(false));
+        traffic(3, 100, "", i -> inbound("/shop"));
+
+        assertThat(share("NORMAL")).isEqualTo(1);
+    }
+}
