@@ -1,0 +1,87 @@
+package io.sentinel.grpc;
+
+import static io.sentinel.it.grpc.Catalogue.FIND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.grpc.ClientInterceptors;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.stub.MetadataUtils;
+import io.sentinel.block.QuotaException;
+import io.sentinel.it.grpc.Replies;
+import io.sentinel.metric.QuotaUsage;
+import io.sentinel.rule.QuotaRule;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a quota can count a server's calls by. */
+class QuotasTest {
+
+    private static final Metadata.Key<String> TENANT = Metadata.Key.of("x-tenant", Metadata.ASCII_STRING_MARSHALLER);
+
+    @BeforeEach
+    void startAfresh() {
+        Shop.startAfresh();
+    }
+
+    private static void loadOneADay(String per) {
+        Shop.SERVER.load(QuotaRule.of("api", "1/day")
+                .setResources(List.of(FIND.getFullMethodName()))
+                .setPer(per));
+    }
+
+    private static Status findAs(String tenant) {
+        Metadata headers = new Metadata();
+        headers.put(TENANT, tenant);
+        return Replies.to(
+                        ClientInterceptors.intercept(Shop.CHANNEL, MetadataUtils.newAttachHeadersInterceptor(headers)),
+                        FIND,
+                        "a")
+                .status();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"header:X-Tenant, acme", "client-ip, 127.0.0.1", "origin, 订单", "bean:tenants, acme"})
+    void countsEachCallerAndRefusesTyped(String per, String key) {
+        Shop.SERVER
+                .engine()
+                .extensions()
+                .addQuotaResolver(
+                        "tenants", call -> call.request().unwrap(Metadata.class).get(TENANT));
+        loadOneADay(per);
+
+        assertThat(findAs("acme").isOk()).isTrue();
+        assertThat(findAs("acme").getCause())
+                .isInstanceOfSatisfying(
+                        QuotaException.class,
+                        refusal -> assertThat(refusal.getRetryAfter().orElseThrow())
+                                .isGreaterThan(Duration.ofHours(23)));
+        assertThat(Shop.SERVER
+                        .engine()
+                        .quotas()
+                        .account("api", key)
+                        .orElseThrow()
+                        .usage()
+                        .join())
+                .containsExactly(new QuotaUsage(Duration.ofDays(1), 1));
+    }
+
+    @Test
+    void aPeerWithoutACertificateIsCountedByAddress() {
+        loadOneADay("principal");
+
+        assertThat(findAs("acme").isOk()).isTrue();
+        assertThat(Shop.SERVER
+                        .engine()
+                        .quotas()
+                        .accountOfAddress("api", "127.0.0.1")
+                        .orElseThrow()
+                        .usage()
+                        .join())
+                .containsExactly(new QuotaUsage(Duration.ofDays(1), 1));
+    }
+}
