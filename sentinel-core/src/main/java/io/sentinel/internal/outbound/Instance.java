@@ -105,6 +105,11 @@ final class Instance {
         health = Math.max(LEAST_HEALTH, success * success * success * Math.exp(-logLatency));
     }
 
+    /** The logarithm of how many times the usual its recent calls took. */
+    double logLatency() {
+        return logLatency;
+    }
+
     boolean isEjected() {
         return ejectedFor != null;
     }

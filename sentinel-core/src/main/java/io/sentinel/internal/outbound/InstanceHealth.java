@@ -25,6 +25,9 @@ final class InstanceHealth {
     /** A call is slow at three times the usual. Zones, and machines of two generations, differ by less. */
     private static final double SLOW_LOG_RATIO = Math.log(3);
 
+    /** Its recent calls must also average this. At 80% load, a healthy instance's queue at times holds it near three. */
+    private static final double EJECTABLE_LOG_RATIO = Math.log(5);
+
     /** A whole list is read this often. Between those times a call looks at two instances only. */
     private static final long LISTING_INTERVAL_NANOS = 5 * SECOND;
 
@@ -199,7 +202,7 @@ final class InstanceHealth {
                 instance.recordFailure(now);
             } else {
                 instance.recordSuccess(logRatio, now);
-                if (instance.slowness.record(isSlow, now)) {
+                if (instance.slowness.record(isSlow, now) && instance.logLatency() > EJECTABLE_LOG_RATIO) {
                     suspect(instance, Symptom.SLOW);
                 }
             }

@@ -30,9 +30,6 @@ final class OutlierDetector {
 
     private static final double CALM_SMOOTHING = 1.0 / 200;
 
-    /** Calls that overlap are not independent, and one dropped connection can take a few of them. */
-    private static final int FEWEST_BAD_CALLS = 4;
-
     /** Many calls make even a small difference certain. Only a large one is worth an instance's capacity. */
     private static final double TIMES_THE_PEERS = 2;
 
@@ -41,16 +38,21 @@ final class OutlierDetector {
 
     /** What can be wrong with a call. */
     enum Symptom {
-        /** Above a fifth, retrying what fails would cost more than the budget gives among two instances. */
-        FAILING(0.2, 0),
-        /** A pause or a passing queue makes many calls in a row slow, so most calls must be slow for a whole second. */
-        SLOW(0.6, SECOND);
+        /**
+         * Above a fifth, retrying what fails would cost more than the budget gives among two instances. It takes four
+         * calls, because one dropped connection can take a few.
+         */
+        FAILING(0.2, 4, 0),
+        /** A pause or a passing queue makes many calls in a row slow, so most must be slow, and for some time. */
+        SLOW(0.6, 10, 2 * SECOND);
 
         private final double toleratedShare;
+        private final int fewestBad;
         private final long shortestNanos;
 
-        Symptom(double toleratedShare, long shortestNanos) {
+        Symptom(double toleratedShare, int fewestBad, long shortestNanos) {
             this.toleratedShare = toleratedShare;
+            this.fewestBad = fewestBad;
             this.shortestNanos = shortestNanos;
         }
     }
@@ -94,7 +96,7 @@ final class OutlierDetector {
             service.bad++;
             calls++;
             bad++;
-            return bad >= FEWEST_BAD_CALLS && now - startedAt >= symptom.shortestNanos && isWorseThanPeers();
+            return bad >= symptom.fewestBad && now - startedAt >= symptom.shortestNanos && isWorseThanPeers();
         }
         if (calls > 0 && bad < symptom.toleratedShare * ++calls) {
             reset();

@@ -12,10 +12,13 @@ import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /**
- * Prints the figures of the call graph. The argument {@code targets} runs autopilot alone, and {@code peers} runs every
- * contender and draws the chart. These system properties narrow a run:
+ * Prints the figures of the call graph. The argument {@code targets} runs autopilot alone, {@code peers} runs every
+ * contender and draws the chart, and {@code cost} times a call. These system properties narrow a run:
  *
  * <ul>
  *   <li>{@code cases}: a regex for the keys of the cases
@@ -31,14 +34,20 @@ public final class GraphReport {
 
     private GraphReport() {}
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, RunnerException {
         ENGINE_LOG.setLevel(Level.SEVERE);
         System.setProperty("csp.sentinel.metric.flush.interval", "0");
         for (String part : args.length == 0 ? List.of("targets", "peers") : List.of(args)) {
             switch (part) {
                 case "targets" -> targets();
                 case "peers" -> peers();
-                default -> throw new IllegalArgumentException("There is no part " + part + "; use targets or peers");
+                case "cost" ->
+                    new Runner(new OptionsBuilder()
+                                    .include(CallCostBenchmark.class.getName())
+                                    .build())
+                            .run();
+                default ->
+                    throw new IllegalArgumentException("There is no part " + part + "; use targets, peers or cost");
             }
         }
     }

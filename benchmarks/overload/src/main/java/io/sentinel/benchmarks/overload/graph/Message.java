@@ -11,6 +11,9 @@ final class Message {
 
     private static final long ONE_WAY_NANOS = VirtualTime.MILLISECOND / 2;
 
+    /** A time-out is set in steps, so that the many messages which are answered soon do not fill the event queue. */
+    private static final long LOOK_AGAIN_NANOS = 200 * VirtualTime.MILLISECOND;
+
     final Request request;
     final Map<String, String> headers = new HashMap<>(4);
 
@@ -29,9 +32,18 @@ final class Message {
     void send(Replica to, long timeoutNanos, Consumer<AttemptResult> whenOver) {
         sender = whenOver;
         time.after(ONE_WAY_NANOS, () -> to.receive(this));
-        time.after(timeoutNanos, () -> {
-            retryHeader = null;
-            deliver(AttemptResult.TIMEOUT);
+        timeOutAfter(timeoutNanos);
+    }
+
+    private void timeOutAfter(long nanos) {
+        long step = Math.min(nanos, LOOK_AGAIN_NANOS);
+        time.after(step, () -> {
+            if (sender != null && step < nanos) {
+                timeOutAfter(nanos - step);
+            } else if (sender != null) {
+                retryHeader = null;
+                deliver(AttemptResult.TIMEOUT);
+            }
         });
     }
 
