@@ -3,8 +3,14 @@
 import { load, repeat } from "./requests.js";
 
 const panel = document.getElementById("charts");
+const moment = document.getElementById("moment");
 const language = document.documentElement.lang;
-const precise = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
+// One call in a minute is 0.017 a second, which must not read as 0.
+const precise = new Intl.NumberFormat(language, {
+  maximumFractionDigits: 1,
+  maximumSignificantDigits: 2,
+  roundingPriority: "morePrecision",
+});
 const compact = new Intl.NumberFormat(language, { notation: "compact", maximumSignificantDigits: 3 });
 let traffic;
 let charts = [];
@@ -39,6 +45,16 @@ const dataOf = (names) => [
   ...names.map((name) => (Array.isArray(traffic[name]) ? traffic[name] : traffic.times.map(() => traffic[name]))),
 ];
 
+/** Opens the whole minutes that cover what was dragged over. The other charts echo the selection, without an event. */
+function showSelection(plot) {
+  if (!plot.cursor.event || plot.select.width === 0) return;
+  const [from, to] = [plot.select.left, plot.select.left + plot.select.width].map((x) => plot.posToVal(x, "x"));
+  const url = new URL(location.href);
+  url.searchParams.set("minutes", Math.max(1, Math.ceil((to - from) / 60)));
+  url.searchParams.set("end", Math.ceil(to));
+  location.assign(url);
+}
+
 function create(element) {
   const names = namesOf(element);
   const axis = {
@@ -52,7 +68,8 @@ function create(element) {
     ...size(element),
     legend: { markers: { dash: (chart, index) => (names[index - 1]?.endsWith("Limit") ? "dashed" : "solid") } },
     padding: [10, 24, 0, 0],
-    cursor: { sync: { key: "traffic" }, y: false, drag: { x: false } },
+    cursor: { sync: { key: "traffic" }, y: false, drag: { x: true, setScale: false, dist: 8 } },
+    hooks: { setSelect: [showSelection] },
     scales: { y: { range: (chart, min, max) => [0, max > 0 ? max * 1.12 : 1] } },
     axes: [
       { ...axis, grid: { show: false }, size: 28, space: 70, values: (c, ticks, i, s, step) => ticks.map((t) => tickLabel(t, step)) },
@@ -72,15 +89,23 @@ function rebuild() {
 async function update() {
   const response = await load(panel.dataset.url);
   if (!response) return;
-  const { series: columns, limits } = await response.json();
+  const { series: columns, latest, limits } = await response.json();
   traffic = { ...columns, ...limits };
   if (charts.length === 0 || charts.some((chart) => String(chart.names) !== String(namesOf(chart.element)))) rebuild();
   else charts.forEach((chart) => chart.plot.setData(dataOf(chart.names)));
   for (const figure of document.querySelectorAll("[data-figure]")) {
-    const number = traffic[figure.dataset.figure].at(-1);
+    const number = latest[figure.dataset.figure].at(-1);
     figure.textContent = number == null ? "–" : precise.format(number);
   }
+  if (moment && latest.times.length > 0) {
+    const url = new URL(moment.href);
+    url.searchParams.set("end", latest.times[0] + 1);
+    moment.href = url;
+  }
 }
+
+// The link also opens, because a page that is not served over TLS has no clipboard.
+moment?.addEventListener("click", () => navigator.clipboard?.writeText(moment.href).catch(() => {}));
 
 new ResizeObserver(() => charts.forEach((chart) => chart.plot.setSize(size(chart.element)))).observe(panel);
 addEventListener("themechange", rebuild);

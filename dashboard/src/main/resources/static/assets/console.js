@@ -26,10 +26,6 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.querySelectorAll("[data-submit]").forEach((control) => {
-  control.addEventListener("change", () => control.form.requestSubmit());
-});
-
 function localizeTimes(scope) {
   scope.querySelectorAll("time[datetime]").forEach((time) => {
     time.textContent = new Date(time.dateTime).toLocaleString(root.lang, {
@@ -50,23 +46,33 @@ async function refresh() {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (ticket !== latestRefresh) return;
   localizeTimes(page);
+  let paused = false;
   for (const region of document.querySelectorAll("[data-live], [data-searched]")) {
     const fresh = page.getElementById(region.id);
     if (!fresh) return location.reload();
     const selection = getSelection();
-    const inUse = region.matches(":active") || (!selection.isCollapsed && region.contains(selection.anchorNode));
-    if (inUse || fresh.innerHTML === region.innerHTML) continue;
+    const selected = !selection.isCollapsed && region.contains(selection.anchorNode);
+    paused ||= selected;
+    if (selected || region.matches(":active") || fresh.innerHTML === region.innerHTML) continue;
     const focused = region.contains(document.activeElement) && document.activeElement.getAttribute("href");
     region.replaceChildren(...fresh.childNodes);
     [...region.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
   }
+  document.getElementById("paused").hidden = !paused;
 }
 
-if (document.querySelector("[data-live]")) repeat(refresh, 2000);
+// A past window does not change.
+if (document.querySelector("[data-live]") && !document.getElementById("sums")) repeat(refresh, 2000);
 
 document.querySelector("input[type=search]")?.addEventListener("input", (event) => {
   const url = new URL(location.href);
   url.searchParams.set(event.target.name, event.target.value);
   history.replaceState(null, "", url);
+  document.querySelectorAll("input[type=hidden][name=q]").forEach((input) => (input.value = event.target.value));
+  for (const link of document.querySelectorAll(".segments a")) {
+    const target = new URL(link.href);
+    target.searchParams.set("q", event.target.value);
+    link.href = target;
+  }
   refresh();
 });

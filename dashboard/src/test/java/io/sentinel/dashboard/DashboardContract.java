@@ -12,6 +12,7 @@ import io.sentinel.datasource.RuleCodec;
 import io.sentinel.datasource.RuleFormat;
 import io.sentinel.metric.Statistics;
 import io.sentinel.rule.Rule;
+import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleOwner.Tier;
 import io.sentinel.rule.RuleType;
 import io.sentinel.spi.CircuitBreaker;
@@ -326,6 +327,25 @@ abstract class DashboardContract {
 
         assertThat(other.get(app).path("instances")).isEmpty();
         assertThat(column(series("resource=r"), "passed")).contains(7.0);
+    }
+
+    void reportOwnRules(String instance, String document) {
+        Details.LoadedRules own = new Details.LoadedRules("flow", "properties", RuleOwner.Tier.APPLICATION, document);
+        one.report(app, instance, Applied.NOTHING, new Details(List.of(), List.of(), List.of(own)))
+                .ok();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a, 20", "b, 5", "'', 25"})
+    void aChartDrawsTheLimitOfTheInstancesThatItShows(String instance, double limit) {
+        reportOwnRules("a", flow(20));
+        reportOwnRules("b", flow(5));
+
+        JsonNode chart = Visitor.loggedIn(one, "sentinel", "sentinel")
+                .get(other, "/app/traffic/chart?resource=/orders&minutes=1&app=" + app + "&instance=" + instance)
+                .json();
+
+        assertThat(chart.at("/limits/rateLimit").asDouble()).isEqualTo(limit);
     }
 
     /** A new account, logged in. Its password is {@code long enough}. */

@@ -9,14 +9,16 @@ import io.sentinel.dashboard.fleet.AppInstance;
 import io.sentinel.dashboard.metrics.CallTrees;
 import io.sentinel.dashboard.metrics.Figures;
 import io.sentinel.dashboard.metrics.ResourceTraffic;
+import io.sentinel.dashboard.metrics.Rollups;
 import io.sentinel.dashboard.metrics.Series;
 import io.sentinel.dashboard.rules.Change;
 import io.sentinel.dashboard.rules.Diff;
 import io.sentinel.dashboard.rules.RatePreview;
-import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleOwner.Tier;
+import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.transport.wire.Applied;
 import io.sentinel.transport.wire.Details;
+import io.sentinel.transport.wire.Position;
 import io.sentinel.transport.wire.Protocol;
 import io.sentinel.transport.wire.Second;
 import java.io.IOException;
@@ -302,12 +304,6 @@ class EmbeddedDatabaseTest extends DashboardContract {
         return Visitor.loggedIn(one, "sentinel", "sentinel");
     }
 
-    private void reportOwnRules(String instance, String document) {
-        Details.LoadedRules own = new Details.LoadedRules("flow", "properties", RuleOwner.Tier.APPLICATION, document);
-        one.report(app, instance, Applied.NOTHING, new Details(List.of(), List.of(), List.of(own)))
-                .ok();
-    }
-
     private String importing(long version) {
         return "/app/rules/import?type=flow&app=" + app + "&version=" + version;
     }
@@ -391,6 +387,69 @@ class EmbeddedDatabaseTest extends DashboardContract {
                         one, "/app/rules/edit?type=flow&version=1&index=0&app=" + app, "resource", "a", "count", "6");
 
         assertThat(page.response().body()).contains("has been deleted").doesNotContain("3 calls at once");
+    }
+
+    private String page(String name, String query) {
+        server.bean(Rollups.class).run();
+        return admin().get(one, "/app/" + name + "?app=" + app + "&" + query)
+                .ok()
+                .response()
+                .body();
+    }
+
+    @Test
+    void aResourceWhoseCallsFailIsListedFirst() {
+        Second failing = new Second(now - 6, List.of(new Second.Line("broken", 8, 0, 8, 8, 8, 8000, 0)));
+        one.report(app, "a", failing, Http.second(now - 5, "busy", 900, 0)).ok();
+
+        assertThat(page("traffic", "resource=other")).containsSubsequence(">broken<", "toned failed\">8<", ">busy<");
+    }
+
+    @Test
+    void theListAndTheTotalsFollowAPastWindow() {
+        one.report(
+                        app,
+                        "a",
+                        Http.second(now - 200, "r", 731, 0),
+                        Http.second(now - 190, "r", 1, 0),
+                        Http.second(now - 5, "r", 946, 0))
+                .ok();
+
+        assertThat(page("traffic", "resource=r&minutes=2&end=" + (now - 120)))
+                .containsSubsequence("In this window", ">732<", "id=\"sums\"", ">732<")
+                .doesNotContain(">946<");
+    }
+
+    @Test
+    void theLiveFiguresAreThoseOfTheLastSecondHoweverLongTheWindow() {
+        one.report(app, "a", Http.second(now - 3, "r", 9, 0)).ok();
+
+        assertThat(page("traffic/chart", "resource=r&minutes=360"))
+                .containsPattern("\"latest\":\\{[^}]*\"passed\":\\[9.0]");
+    }
+
+    @Test
+    void aSilentOrRemovedInstanceIsMarkedAsSuch() {
+        List<Details.Node> tree =
+                List.of(new Details.Node(0, "root"), new Details.Node(1, "context"), new Details.Node(2, "r"));
+        List<Details.Breaker> open = List.of(new Details.Breaker("r", CircuitBreaker.State.OPEN));
+        one.put(app + "/rules/flow", flow(1));
+        one.report(
+                        app,
+                        "a",
+                        new Applied(one.rules(app, Position.NONE).position(), List.of(), null),
+                        new Details(tree, open, List.of()))
+                .ok();
+        assertThat(page("instances", "")).contains("Up to date");
+        assertThat(page("tree", "instance=a")).contains(">Open<", "/app/rules?app=" + app + "&amp;instance=a");
+
+        clock.advance(Duration.ofSeconds(31));
+
+        assertThat(page("instances", "")).doesNotContain("Up to date");
+        assertThat(page("tree", "instance=a"))
+                .contains("a (silent)", "Silent since")
+                .doesNotContain(">Open<");
+        assertThat(page("traffic", "resource=r&instance=old")).contains("old (removed)", "has been removed");
     }
 
     @Test

@@ -1,6 +1,8 @@
 package io.sentinel.dashboard.fleet;
 
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An application that has reported or has rules.
@@ -12,6 +14,10 @@ public record App(String name, long ruleVersion, List<AppInstance> instances) {
 
     public long healthyInstances() {
         return instances.stream().filter(AppInstance::healthy).count();
+    }
+
+    public Optional<AppInstance> instance(@Nullable String id) {
+        return instances.stream().filter(instance -> instance.id().equals(id)).findFirst();
     }
 
     public boolean gateway() {

@@ -8,6 +8,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -114,6 +115,34 @@ public class Fleet {
                 .flatMap(text -> Stream.of(json.readValue(text, Details.LoadedRules[].class)))
                 .distinct()
                 .toList();
+    }
+
+    /**
+     * For each different list of loaded rules, how many instances have it. One that has not told yet has an empty list,
+     * and no instance at all counts as one such. Empty if there are too many different lists to compare.
+     */
+    public Map<List<Details.LoadedRules>, Long> instancesByLoadedRules(String app, @Nullable String instance) {
+        Map<String, Long> counts = new HashMap<>();
+        jdbc.sql("select coalesce(d.rules, '[]') from app a join instance i on i.app_id = a.id"
+                        + " left join instance_details d on d.instance_id = i.id where a.name = ? and "
+                        + (instance == null ? "i.last_seen >= ?" : "i.name = ?"))
+                .params(
+                        Texts.requireName("app", app),
+                        instance == null ? healthySince() : Texts.requireName("instance", instance))
+                .query(row -> {
+                    if (counts.size() <= MAX_VARIANTS) {
+                        counts.merge(row.getString(1), 1L, Long::sum);
+                    }
+                });
+        if (counts.isEmpty()) {
+            return Map.of(List.of(), 1L);
+        }
+        Map<List<Details.LoadedRules>, Long> parsed = new HashMap<>();
+        if (counts.size() <= MAX_VARIANTS) {
+            counts.forEach((text, count) ->
+                    parsed.merge(List.of(json.readValue(text, Details.LoadedRules[].class)), count, Long::sum));
+        }
+        return parsed;
     }
 
     private Stream<String> variants(String column, String app, @Nullable String instance) {

@@ -38,7 +38,13 @@ public class CallTrees {
         Map<String, ResourceTraffic> traffic = new HashMap<>();
         metrics.resources(app, instance).forEach(each -> traffic.put(each.resource(), each));
         Map<String, CircuitBreaker.State> breakers = new HashMap<>();
-        fleet.breakers(app, instance)
+        // What a silent instance last said of its breakers is no longer so.
+        boolean isSilent = fleet.app(app)
+                .flatMap(found -> found.instance(instance))
+                .filter(found -> !found.healthy())
+                .isPresent();
+        fleet.breakers(app, instance).stream()
+                .filter(breaker -> !isSilent)
                 .forEach(breaker -> breakers.merge(
                         breaker.resource(),
                         breaker.state(),

@@ -44,6 +44,14 @@ public class Metrics {
      * else by the minute. The range is cut to the last week.
      */
     public Series series(String app, @Nullable String instance, String resource, Instant from, Instant to) {
+        Range range = range(instance, from, to);
+        return Series.of(
+                range.start(),
+                range.table().stepSeconds,
+                read(range.table(), app, instance, resource, range.start(), range.end()));
+    }
+
+    private Range range(@Nullable String instance, Instant from, Instant to) {
         long now = now().getEpochSecond();
         long end = Math.min(to.getEpochSecond(), now);
         long start = Math.max(from.getEpochSecond(), now - Table.APP_MINUTE.kept.toSeconds());
@@ -54,7 +62,7 @@ public class Metrics {
             // The minute in progress is not stored, nor is the one before it in this one's first seconds.
             end = Math.min(Table.minuteOf(end + 59), Table.minuteOf(now - 5));
         }
-        return Series.of(start, table.stepSeconds, read(table, app, instance, resource, start, end));
+        return new Range(table, start, end);
     }
 
     /** One resource's latest seconds, oldest first; fewer if they are no longer kept. */
@@ -88,11 +96,20 @@ public class Metrics {
      * total is among them, as {@link Statistics#TOTAL_INBOUND}.
      */
     public List<ResourceTraffic> resources(String app, @Nullable String instance) {
+        long end = now().getEpochSecond();
+        return resources(app, instance, new Range(secondsOf(instance), end - 60, end));
+    }
+
+    /** The same for the time that {@link #series} would show, whose sums take the place of the last minute's. */
+    public List<ResourceTraffic> resources(String app, @Nullable String instance, Instant from, Instant to) {
+        return resources(app, instance, range(instance, from, to));
+    }
+
+    private List<ResourceTraffic> resources(String app, @Nullable String instance, Range range) {
         Optional<Owner> owner = owner(app, instance);
         if (owner.isEmpty()) {
             return List.of();
         }
-        long end = now().getEpochSecond();
         Map<Integer, ResourceTraffic> traffic = new HashMap<>();
         numbers.names(owner.get().appId()).forEach((number, name) -> traffic.put(number, ResourceTraffic.idle(name)));
         for (int shard : traffic.keySet().stream()
@@ -100,17 +117,19 @@ public class Metrics {
                 .distinct()
                 .toList()) {
             blocks.scan(
-                    secondsOf(instance),
+                    range.table(),
                     owner.get().id(),
                     shard,
-                    end - 60,
-                    end,
+                    range.start(),
+                    range.end(),
                     (data, start) -> Block.forEach(
                             data,
                             (figures, slot) -> traffic.computeIfPresent(
                                     shard * Block.SIZE + slot,
                                     (number, sum) -> sum.plus(new ResourceTraffic(
-                                            sum.resource(), start == end - 1 ? figures : Figures.ZERO, figures)))));
+                                            sum.resource(),
+                                            start == range.end() - 1 ? figures : Figures.ZERO,
+                                            figures)))));
         }
         return traffic.values().stream()
                 .sorted(Comparator.comparingDouble((ResourceTraffic each) ->
@@ -129,6 +148,8 @@ public class Metrics {
                 ? registry.findApp(app).map(id -> new Owner(id, id))
                 : registry.find(app, instance).map(member -> new Owner(member.appId(), member.instanceId()));
     }
+
+    private record Range(Table table, long start, long end) {}
 
     private record Owner(long appId, long id) {}
 }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /** The rules that healthy instances have from elsewhere than this dashboard. */
@@ -38,15 +37,16 @@ public class InstanceRules {
         return beneath(saved, loaded(app, type));
     }
 
-    /**
-     * The rules that apply, from every tier.
-     *
-     * @param instance null for what any healthy instance has
-     */
-    public <R extends Rule> List<R> inForce(String app, RuleType<R> type, @Nullable String instance) {
+    /** The rules that apply on any healthy instance, from every tier. */
+    public <R extends Rule> List<R> inForce(String app, RuleType<R> type) {
+        return inForce(app, type, fleet.loadedRules(app, null));
+    }
+
+    /** The same for an instance that has loaded these. */
+    public <R extends Rule> List<R> inForce(String app, RuleType<R> type, List<Details.LoadedRules> loaded) {
         List<R> kept = kept(app, type);
         List<R> saved = kept.isEmpty() ? store.get(app, type).rules() : kept;
-        Stream<R> lower = beneath(saved, read(fleet.loadedRules(app, instance), type)).stream()
+        Stream<R> lower = beneath(saved, read(loaded, type)).stream()
                 .filter(each -> !each.overridden())
                 .map(Sourced::rule);
         return Stream.concat(saved.stream(), lower.distinct()).toList();

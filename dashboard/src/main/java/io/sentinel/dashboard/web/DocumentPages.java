@@ -55,7 +55,7 @@ class DocumentPages {
                 .filename(name, StandardCharsets.UTF_8)
                 .build();
         List<Rule> rules = Stream.<Rule>concat(
-                        store.get(app, type).rules().stream(), instanceRules.inForce(app, type, null).stream())
+                        store.get(app, type).rules().stream(), instanceRules.inForce(app, type).stream())
                 .distinct()
                 .toList();
         return ResponseEntity.ok()

@@ -1,9 +1,7 @@
 package io.sentinel.dashboard.web;
 
-import io.sentinel.dashboard.fleet.App;
 import io.sentinel.dashboard.fleet.Fleet;
 import io.sentinel.dashboard.rules.InstanceRules;
-import io.sentinel.dashboard.rules.RuleStore;
 import io.sentinel.dashboard.rules.WholeLimit;
 import io.sentinel.metric.Statistics;
 import io.sentinel.rule.Rule;
@@ -24,36 +22,43 @@ import org.springframework.stereotype.Component;
 final class LimitLines {
 
     private final Fleet fleet;
-    private final RuleStore store;
     private final InstanceRules instanceRules;
 
-    LimitLines(Fleet fleet, RuleStore store, InstanceRules instanceRules) {
+    LimitLines(Fleet fleet, InstanceRules instanceRules) {
         this.fleet = fleet;
-        this.store = store;
         this.instanceRules = instanceRules;
     }
 
     /** @param instance null for the sum of all, in which each healthy instance adds its own limit */
     Map<String, Double> of(String app, @Nullable String instance, String resource) {
-        Stream<RuleType<?>> types = resource.equals(Statistics.TOTAL_INBOUND)
-                ? Stream.of(RuleType.SYSTEM)
-                : Stream.of(RuleType.FLOW, RuleType.GW_FLOW);
-        List<Rule> rules = types.flatMap(type -> inForce(app, type))
-                .filter(rule -> rule instanceof SystemRule || rule.subject().equals(resource))
-                .toList();
-        long instances = instance != null || rules.isEmpty()
-                ? 1
-                : fleet.app(app).map(App::healthyInstances).orElse(1L);
-        return lowest(rules, Math.max(1, instances));
+        List<RuleType<?>> types = resource.equals(Statistics.TOTAL_INBOUND)
+                ? List.of(RuleType.SYSTEM)
+                : List.of(RuleType.FLOW, RuleType.GW_FLOW);
+        Map<List<Rule>, Long> instancesByRules = new HashMap<>();
+        fleet.instancesByLoadedRules(app, instance)
+                .forEach((loaded, instances) -> instancesByRules.merge(
+                        types.stream()
+                                .<Rule>flatMap(type -> instanceRules.inForce(app, type, loaded).stream())
+                                .filter(rule -> rule instanceof SystemRule
+                                        || rule.subject().equals(resource))
+                                .toList(),
+                        instances,
+                        Long::sum));
+        return sum(instancesByRules);
     }
 
-    private <R extends Rule> Stream<Rule> inForce(String app, RuleType<R> type) {
-        List<R> kept = instanceRules.kept(app, type);
-        return Stream.concat(
-                (kept.isEmpty() ? store.get(app, type).rules() : kept).stream(),
-                instanceRules.lowerTiers(app, type).stream()
-                        .filter(lower -> !lower.overridden())
-                        .map(InstanceRules.Sourced::rule));
+    /** Each group of instances adds its part. If one has no limit of some kind, then neither has the sum. */
+    static Map<String, Double> sum(Map<List<Rule>, Long> instancesByRules) {
+        long all = instancesByRules.values().stream().mapToLong(Long::longValue).sum();
+        Map<String, Double> lines = new HashMap<>();
+        Map<String, Long> limited = new HashMap<>();
+        instancesByRules.forEach((rules, instances) -> lowest(rules, all).forEach((name, limit) -> {
+            lines.merge(name, limit * instances / all, Double::sum);
+            limited.merge(name, instances, Long::sum);
+        }));
+        limited.values().removeIf(instances -> instances < all);
+        lines.keySet().retainAll(limited.keySet());
+        return lines;
     }
 
     /** By the name of the chart's series. */

@@ -28,6 +28,7 @@ class PagesAdvice {
                 .addAttribute("user", request.getRemoteUser())
                 .addAttribute("hasOwnPassword", accounts.isStored(login))
                 .addAttribute("app", request.getParameter("app"))
+                .addAttribute("instanceInAddress", request.getParameter("instance"))
                 .addAttribute("address", request.getServerName() + ":" + request.getServerPort());
     }
 

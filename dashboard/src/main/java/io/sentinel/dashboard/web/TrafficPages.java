@@ -4,11 +4,13 @@ import io.sentinel.dashboard.fleet.App;
 import io.sentinel.dashboard.fleet.AppInstance;
 import io.sentinel.dashboard.fleet.Fleet;
 import io.sentinel.dashboard.metrics.CallTrees;
+import io.sentinel.dashboard.metrics.Figures;
 import io.sentinel.dashboard.metrics.Metrics;
 import io.sentinel.dashboard.metrics.ResourceTraffic;
 import io.sentinel.dashboard.metrics.Series;
 import io.sentinel.metric.Statistics;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,10 @@ class TrafficPages {
 
     /** A longer list is cut off, and says that a search finds the rest. */
     private static final int MAX_ROWS = 300;
+
+    /** By the calls that failed or were refused. Resources that tie stay with the busiest first. */
+    private static final Comparator<ResourceTraffic> TROUBLE_FIRST = Comparator.comparingDouble(
+            each -> -(double) each.lastMinute().failed() - each.lastMinute().refused());
 
     private final Fleet fleet;
     private final Metrics metrics;
@@ -48,7 +54,11 @@ class TrafficPages {
             Filter filter,
             Model model,
             RedirectAttributes redirect) {
-        List<ResourceTraffic> resources = metrics.resources(app, filter.instance());
+        Window window = new Window(minutes, end, metrics.now());
+        List<ResourceTraffic> resources = (window.end() == null
+                        ? metrics.resources(app, filter.instance())
+                        : metrics.resources(app, filter.instance(), window.from(), window.to()))
+                .stream().sorted(TROUBLE_FIRST).toList();
         if (resource.isEmpty() && !resources.isEmpty()) {
             // Named in the address, the resource stays on show when another becomes the busiest.
             redirect.addAttribute("app", app)
@@ -56,14 +66,25 @@ class TrafficPages {
             if (filter.instance() != null) {
                 redirect.addAttribute("instance", filter.instance());
             }
+            if (end != null) {
+                redirect.addAttribute("minutes", minutes).addAttribute("end", end);
+            }
             return "redirect:/app/traffic";
         }
         model.addAttribute("resource", resource)
                 .addAttribute("total", Statistics.TOTAL_INBOUND)
-                .addAttribute("window", new Window(minutes, end, metrics.now()))
+                .addAttribute("window", window)
+                .addAttribute(
+                        "sums",
+                        resources.stream()
+                                .filter(each -> each.resource().equals(resource))
+                                .map(ResourceTraffic::lastMinute)
+                                .findFirst()
+                                .orElse(Figures.ZERO))
                 .addAttribute("lengths", Window.LENGTHS);
         list(
                 app,
+                filter,
                 resources.stream()
                         .filter(each -> filter.matches(each.resource()))
                         .toList(),
@@ -71,7 +92,8 @@ class TrafficPages {
         return "traffic";
     }
 
-    record Chart(Series series, Map<String, Double> limits) {}
+    /** @param latest the last complete second, whatever the window */
+    record Chart(Series series, Series latest, Map<String, Double> limits) {}
 
     @GetMapping("/app/traffic/chart")
     @ResponseBody
@@ -84,6 +106,7 @@ class TrafficPages {
         Window window = new Window(minutes, end, metrics.now());
         return new Chart(
                 metrics.series(app, filter.instance(), resource, window.from(), window.to()),
+                metrics.series(app, filter.instance(), resource, window.now().minusSeconds(1), window.now()),
                 limits.of(app, filter.instance(), resource));
     }
 
@@ -91,7 +114,7 @@ class TrafficPages {
     String tree(@RequestParam String app, Filter filter, Model model) {
         List<CallTrees.Row> rows = trees.rows(app, filter.instance());
         model.addAttribute("any", !rows.isEmpty());
-        list(app, matchesWithCallers(rows, filter), model);
+        list(app, filter, matchesWithCallers(rows, filter), model);
         return "tree";
     }
 
@@ -108,9 +131,11 @@ class TrafficPages {
         return List.copyOf(kept);
     }
 
-    private void list(String app, List<?> rows, Model model) {
-        List<AppInstance> instances = fleet.app(app).map(App::instances).orElse(List.of());
+    private void list(String app, Filter filter, List<?> rows, Model model) {
+        App found = fleet.app(app).orElseGet(() -> new App(app, 0, List.of()));
+        List<AppInstance> instances = found.instances();
         model.addAttribute("instances", instances)
+                .addAttribute("chosen", found.instance(filter.instance()).orElse(null))
                 .addAttribute("gateway", instances.stream().anyMatch(AppInstance::gateway))
                 .addAttribute("rows", rows.subList(0, Math.min(rows.size(), MAX_ROWS)))
                 .addAttribute("more", Math.max(0, rows.size() - MAX_ROWS));

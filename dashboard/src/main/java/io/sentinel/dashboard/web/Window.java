@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stretch of time that the charts show.
  *
- * @param minutes one of {@link #LENGTHS}
+ * @param minutes up to a week; the page offers {@link #LENGTHS}
  * @param end in epoch seconds; null to follow the present
  */
 record Window(int minutes, @Nullable Long end, Instant now) {
@@ -18,8 +18,8 @@ record Window(int minutes, @Nullable Long end, Instant now) {
     static final List<Integer> LENGTHS = List.of(1, 5, 15, 60, 360, DAY, 7 * DAY);
 
     Window {
-        minutes = LENGTHS.contains(minutes) ? minutes : 5;
-        end = end == null || end >= now.getEpochSecond()
+        minutes = minutes >= 1 && minutes <= KEPT.toMinutes() ? minutes : 5;
+        end = end == null || end > now.getEpochSecond()
                 ? null
                 : Math.max(end, now.minus(KEPT).getEpochSecond());
     }
@@ -36,8 +36,10 @@ record Window(int minutes, @Nullable Long end, Instant now) {
         return from().getEpochSecond();
     }
 
-    public long laterEnd() {
-        return to().getEpochSecond() + minutes * 60L;
+    /** Null once it reaches the present. */
+    public @Nullable Long laterEnd() {
+        long later = to().getEpochSecond() + minutes * 60L;
+        return later < now.getEpochSecond() ? later : null;
     }
 
     /** How long the charts wait between updates; null if what they show cannot change. */

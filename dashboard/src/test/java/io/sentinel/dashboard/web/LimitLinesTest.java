@@ -37,7 +37,15 @@ class LimitLinesTest {
     }
 
     @Test
-    void soIsThatOfAGatewayRule() {
+    void instancesWithTheirOwnLimitsAddUpUnlessOneHasNone() {
+        List<Rule> high = List.of(FlowRule.rate("a", 20), FlowRule.concurrency("a", 4));
+        List<Rule> low = List.of(FlowRule.rate("a", 5));
+
+        assertThat(LimitLines.sum(Map.of(high, 1L, low, 3L))).isEqualTo(Map.of("rateLimit", 35.0));
+    }
+
+    @Test
+    void aGatewayRulesTotalIsTheSameForAnyNumber() {
         GatewayFlowRule shared =
                 new GatewayFlowRule("a").setCount(50).setClusterMode(true).setClusterConfig(ClusterFlowConfig.total());
 

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -321,6 +322,47 @@ class OperatorBrowserTest {
         browser.follow("Save");
         assertThat(store().get("plans", RuleType.CALL).rules())
                 .containsExactly(new CallRule().setResource("stock").setMaxAttempts(2));
+    }
+
+    @Test
+    void aMomentAndADraggedWindowHaveLinksThatKeepTheSearch() {
+        logIn("sentinel", "sentinel");
+        open("traffic", APP);
+        browser.sees("[data-figure=passed]", figure -> figure.matches("\\d+"));
+        browser.type("q", "stock");
+        browser.control("instance").sendKeys(Keys.ARROW_DOWN);
+        assertThat(browser.run("return document.activeElement.name")).isEqualTo("instance");
+
+        browser.follow("Link to this moment");
+        assertThat(browser.text("#resources"))
+                .contains("In this window", "stock")
+                .doesNotContain("orders");
+
+        browser.await("the charts", () -> browser.all("#charts canvas").size() == 3);
+        browser.drag(".u-over", 60);
+        browser.await(
+                "a shorter window",
+                () -> browser.run("return location.search").toString().contains("minutes=1&"));
+        browser.sees("#sums", "Passed");
+    }
+
+    @Test
+    void aPhoneNeedsNoScrollingSideways() {
+        saveAsColleague("phone", FlowRule.rate("com.example.inventory.Warehouse:reserve(java.lang.String,int)", 1));
+        logIn("sentinel", "sentinel");
+        open("tree", APP);
+        browser.sees("#tree", "stock");
+        browser.setWidth(390);
+        try {
+            for (String page : List.of("../", "../accounts", "traffic", "tree", "instances", "rules", "history")) {
+                open(page, page.equals("rules") || page.equals("history") ? "phone" : APP);
+                assertThat(browser.run("""
+                        return [...document.querySelectorAll('html, .card, .tabs')]
+                            .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.id + '.' + box.className)""")).as(page).isEqualTo(List.of());
+            }
+        } finally {
+            browser.setWidth(0);
+        }
     }
 
     @Test
