@@ -1,6 +1,5 @@
 package io.sentinel.cloud.gateway;
 
-import io.sentinel.Rules;
 import io.sentinel.Sentinel;
 import io.sentinel.rule.ApiDefinition;
 import io.sentinel.rule.ApiPathPredicateItem;
@@ -9,6 +8,7 @@ import io.sentinel.rule.RuleType;
 import io.sentinel.spi.BoundedRegex;
 import io.sentinel.spi.CallbackFaults;
 import io.sentinel.spi.SentinelListener;
+import io.sentinel.spring.http.PathReadings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,19 +18,19 @@ import java.util.function.Predicate;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.AntPathMatcher;
 
-/** The API groups in force, compiled when they change. */
-final class ApiGroups implements SentinelListener {
+/** The API groups in force, compiled when they change. It follows the engine until it is closed. */
+public final class ApiGroups implements SentinelListener, AutoCloseable {
 
-    private final Rules rules;
+    private final Sentinel sentinel;
     private final CallbackFaults faults = new CallbackFaults(ApiPathPredicateItem.class, "It matches no path");
     private volatile List<Group> groups = List.of();
 
-    private ApiGroups(Rules rules) {
-        this.rules = rules;
+    private ApiGroups(Sentinel sentinel) {
+        this.sentinel = sentinel;
     }
 
-    static ApiGroups following(Sentinel sentinel) {
-        ApiGroups groups = new ApiGroups(sentinel.rules());
+    public static ApiGroups following(Sentinel sentinel) {
+        ApiGroups groups = new ApiGroups(sentinel);
         sentinel.extensions().addListener(groups);
         groups.compile();
         return groups;
@@ -43,8 +43,13 @@ final class ApiGroups implements SentinelListener {
         }
     }
 
+    @Override
+    public void close() {
+        sentinel.extensions().removeListener(this);
+    }
+
     /** The names of the groups that have the path, each once. */
-    List<String> matching(PathContainer path) {
+    public List<String> matching(PathContainer path) {
         List<Group> all = groups;
         if (all.isEmpty()) {
             return List.of();
@@ -83,7 +88,7 @@ final class ApiGroups implements SentinelListener {
     private synchronized void compile() {
         AntPathMatcher ant = new AntPathMatcher();
         Map<String, List<Predicate<String>>> byName = new LinkedHashMap<>();
-        for (ApiDefinition definition : rules.inForce(RuleType.GW_API_GROUP)) {
+        for (ApiDefinition definition : sentinel.rules().inForce(RuleType.GW_API_GROUP)) {
             List<Predicate<String>> items = byName.computeIfAbsent(definition.getApiName(), name -> new ArrayList<>());
             definition.getPredicateItems().forEach(item -> items.add(predicateOf(item, ant)));
         }

@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Warns, once for each header, when a rule counts by a header that a route removes, and so limits nothing there. */
+/** Warns, once for each header, when a rule counts by a header that a route removes, and so finds no key there. */
 final class RemovedKeys {
 
     private static final System.Logger LOG = System.getLogger("io.sentinel");
@@ -28,7 +28,7 @@ final class RemovedKeys {
         if (seen.add(header) && keys().anyMatch(key -> key != null && header.equalsIgnoreCase(key.getFieldName()))) {
             LOG.log(
                     Level.WARNING,
-                    "A rule counts by the header {0}, but the route {1} removes it, so the rule does not limit that route."
+                    "A rule counts by the header {0}, but the route {1} removes it, so no request there has the key."
                             + " To count by the header and still keep it from the backend, remove it in a GlobalFilter.",
                     header,
                     routeId);

@@ -8,7 +8,6 @@ import io.sentinel.ResourceTypeConstants;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.reactor.ReactorContexts;
-import io.sentinel.rule.GatewayParamFlowItem;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spi.RequestParts;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -17,6 +16,7 @@ import io.sentinel.spring.webflux.BlockRequestHandler;
 import io.sentinel.spring.webflux.ExchangeGuard;
 import io.sentinel.spring.webflux.ExchangeOrigins;
 import io.sentinel.spring.webflux.ExchangeParts;
+import io.sentinel.spring.webflux.FilterCallbacks;
 import io.sentinel.spring.webflux.RefusalWriter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +34,13 @@ import reactor.core.publisher.Mono;
  * Admits a request to its route and to each API group that has its path, all or none, and answers a refusal. It follows
  * the engine's API groups until it is closed.
  */
-public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoCloseable {
+public final class SentinelGatewayFilter implements GlobalFilter, FilterCallbacks, Ordered, AutoCloseable {
 
     private static final String CONTEXT_PREFIX = "sentinel_gateway_context$$route$$";
 
     /** Holds the context of a request that is in. It is not charged again when it is forwarded to another route. */
     static final String ADMITTED = SentinelGatewayFilter.class.getName();
 
-    private final Sentinel sentinel;
     private final ExchangeGuard guard;
 
     private final ExchangeOrigins origins;
@@ -59,7 +58,6 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
             RefusalWriter refusals,
             @Nullable BlockRequestHandler fallback,
             int order) {
-        this.sentinel = sentinel;
         this.guard = ExchangeGuard.forProxy(sentinel, outcomes, "gateway");
         this.origins = origins;
         this.refusals = refusals;
@@ -82,8 +80,8 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
 
     private EntryRequest requestFor(ServerWebExchange exchange, Route route, String routeId) {
         ServerWebExchange routed = RoutedRequest.viewOf(exchange, route, order);
-        RequestParts parts = partsOf(exchange, routed, routeId);
-        String origin = origins.of(routed, GatewayCallbackManager.originParser);
+        RequestParts parts = new RouteParts(exchange, new ExchangeParts(routed), routeId, removedKeys);
+        String origin = originOf(routed);
         EntryRequest request = inbound(routeId, parts).context(Context.of(CONTEXT_PREFIX + routeId, routeId, origin));
         for (String group : groups.matching(exchange.getRequest().getPath())) {
             if (!group.equals(routeId)) {
@@ -100,23 +98,6 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
                 .parts(parts);
     }
 
-    private RequestParts partsOf(ServerWebExchange sent, ServerWebExchange routed, String routeId) {
-        RequestParts shared = new ExchangeParts(routed);
-        return (part, name) -> {
-            if (part == GatewayParamFlowItem.Part.PATH_VARIABLE) {
-                // Gateway's predicates keep their variables apart from WebFlux's.
-                return ServerWebExchangeUtils.getUriTemplateVariables(sent).get(name);
-            }
-            String value = shared.read(part, name);
-            if (value == null
-                    && part == GatewayParamFlowItem.Part.HEADER
-                    && sent.getRequest().getHeaders().getFirst(name) != null) {
-                removedKeys.note(routeId, name);
-            }
-            return value;
-        };
-    }
-
     private static Mono<Void> proxy(ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(subscriber -> {
             Context context = Objects.requireNonNullElse(ReactorContexts.get(subscriber), Context.none());
@@ -129,7 +110,13 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
         });
     }
 
-    private Mono<Void> answer(ServerWebExchange exchange, BlockException refusal) {
+    @Override
+    public @Nullable String originOf(ServerWebExchange exchange) {
+        return origins.of(exchange, GatewayCallbackManager.originParser);
+    }
+
+    @Override
+    public Mono<Void> answer(ServerWebExchange exchange, BlockException refusal) {
         BlockRequestHandler managed = GatewayCallbackManager.blockHandler;
         return exchange.getResponse().isCommitted()
                 ? Mono.error(refusal)
@@ -148,6 +135,6 @@ public final class SentinelGatewayFilter implements GlobalFilter, Ordered, AutoC
 
     @Override
     public void close() {
-        sentinel.extensions().removeListener(groups);
+        groups.close();
     }
 }

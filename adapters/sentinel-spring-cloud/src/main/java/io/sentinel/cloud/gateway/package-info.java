@@ -1,4 +1,4 @@
-/** Guards the routes and API groups of Spring Cloud Gateway's WebFlux server. */
+/** Guards the routes and API groups of Spring Cloud Gateway's WebFlux server. The MVC server shares the groups. */
 @NullMarked
 package io.sentinel.cloud.gateway;
 

@@ -10,6 +10,7 @@ import io.sentinel.reactor.Admissions;
 import io.sentinel.reactor.ReactorContexts;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpResult;
+import io.sentinel.spring.http.RequestQuotas;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
@@ -70,12 +71,13 @@ public final class ExchangeGuard {
             RequestWatch<?> watch = RequestWatch.find(subscriber);
             return watch == null
                     ? RequestWatch.around(guard(exchange, resource, request, work), exchange)
-                    : guard(watch, subscriber, resource, request, work);
+                    : guard(exchange, watch, subscriber, resource, request, work);
         });
     }
 
     /** Asks the engine at once. */
     <T> Mono<T> guard(
+            ServerWebExchange exchange,
             RequestWatch<?> watch,
             ContextView subscriber,
             String resource,
@@ -89,10 +91,14 @@ public final class ExchangeGuard {
             request.context(entered);
         }
         watch.ask();
+        RequestQuotas quotas = FilterGuard.quotasOf(exchange);
         return Admissions.mono(
-                Admissions.admit(sentinel, request),
+                Admissions.admit(sentinel, quotas == null ? request : quotas.withinLatest(request)),
                 admission -> admission.flatMap(entry -> {
                     watch.hold(entry, resource, this);
+                    if (quotas != null) {
+                        quotas.routed(entry);
+                    }
                     Context context = entry.getAsyncContext();
                     ReactorContexts.replace(subscriber, context);
                     return new Scoped<>(watch, context, work);

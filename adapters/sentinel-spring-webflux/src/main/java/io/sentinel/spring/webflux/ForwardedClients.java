@@ -60,7 +60,7 @@ public final class ForwardedClients implements HttpHandlerDecoratorFactory, WebF
             return handler;
         }
         return (request, response) -> {
-            Hops hops = resolver.hopsOf(peerOf(request), request.getHeaders()::get);
+            Hops hops = resolver.hopsOf(peerOf(request), name -> HeaderLines.of(request.getHeaders(), name));
             return handler.handle(request, response).contextWrite(context -> context.put(HOPS, hops));
         };
     }

@@ -5,6 +5,7 @@ import io.sentinel.spi.CallbackFaults;
 import io.sentinel.spring.http.BlockPage;
 import io.sentinel.spring.http.HttpRefusal;
 import io.sentinel.spring.http.HttpRefusals;
+import io.sentinel.spring.http.RequestQuotas;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
@@ -78,6 +79,10 @@ public final class RefusalWriter implements WebExceptionHandler, Ordered {
     private static void begin(ServerWebExchange exchange, BlockException refusal) {
         exchange.getAttributes().put(REFUSAL_ATTRIBUTE, refusal);
         exchange.getResponse().getHeaders().clearContentHeaders();
+        RequestQuotas quotas = FilterGuard.quotasOf(exchange);
+        if (quotas != null) {
+            quotas.refused(refusal);
+        }
     }
 
     private Mono<Void> writeOwn(

@@ -3,6 +3,7 @@ package io.sentinel.spring.webflux;
 import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.ResourceTypeConstants;
+import io.sentinel.Rules;
 import io.sentinel.Sentinel;
 import io.sentinel.spi.CallbackFaults;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -13,6 +14,7 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.util.StringUtils;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
@@ -27,6 +29,7 @@ public final class RouteGuard {
     public static final String CONTEXT_NAME = "sentinel_spring_webflux_context";
 
     private final ExchangeGuard guard;
+    private final Rules rules;
     private final RouteNames names;
     private final ExchangeOrigins origins;
     private final String basePath;
@@ -46,6 +49,7 @@ public final class RouteGuard {
             String basePath,
             List<String> urlPatterns) {
         this.guard = new ExchangeGuard(sentinel, outcomes, "webflux");
+        this.rules = sentinel.rules();
         this.names = names;
         this.origins = origins;
         this.basePath =
@@ -67,14 +71,27 @@ public final class RouteGuard {
             if (resource == null) {
                 return work.get();
             }
-            EntryRequest request = EntryRequest.of(resource)
-                    .type(EntryType.IN)
-                    .resourceType(ResourceTypeConstants.COMMON_WEB)
-                    .context(names.contextOf(
-                            CONTEXT_NAME, resource, origins.of(exchange, WebFluxCallbackManager.originParser)))
-                    .parts(new ExchangeParts(exchange));
-            return guard.guard(watch, subscriber, resource, request, work);
+            return guard.guard(exchange, watch, subscriber, resource, requestFor(exchange, resource), work);
         });
+    }
+
+    /** Guards a request for a login form as one to a route with its path, if a rule names that. */
+    Mono<Void> guardLogin(ServerWebExchange exchange, Supplier<Mono<Void>> work) {
+        ServerHttpRequest request = exchange.getRequest();
+        String resource = names.loginResourceOf(
+                request.getMethod().name(), basePath, request.getPath().pathWithinApplication());
+        return resource != null && rules.mention(resource)
+                ? guard.guard(exchange, resource, requestFor(exchange, resource), work)
+                : work.get();
+    }
+
+    private EntryRequest requestFor(ServerWebExchange exchange, String resource) {
+        return EntryRequest.of(resource)
+                .type(EntryType.IN)
+                .resourceType(ResourceTypeConstants.COMMON_WEB)
+                .context(names.contextOf(
+                        CONTEXT_NAME, resource, origins.of(exchange, WebFluxCallbackManager.originParser)))
+                .parts(new ExchangeParts(exchange));
     }
 
     private boolean isCovered(ServerWebExchange exchange) {

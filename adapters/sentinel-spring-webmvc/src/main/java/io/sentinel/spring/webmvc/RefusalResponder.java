@@ -5,6 +5,7 @@ import io.sentinel.spi.CallbackFaults;
 import io.sentinel.spring.http.BlockPage;
 import io.sentinel.spring.http.HttpRefusal;
 import io.sentinel.spring.http.HttpRefusals;
+import io.sentinel.spring.http.RequestQuotas;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -52,6 +53,10 @@ public final class RefusalResponder {
     /** Throws what the application's handler throws. */
     void respond(HttpServletRequest request, HttpServletResponse response, BlockException refusal) throws Exception {
         request.setAttribute(OFFERED, refusal);
+        RequestQuotas quotas = FilterGuard.quotasOf(request);
+        if (quotas != null) {
+            quotas.refused(refusal);
+        }
         Exchange exchange = Exchange.find(request);
         ContentHeaders.clear(response, exchange == null || exchange.mayBeEncodedByAFilter());
         handler.handle(request, response, refusal.getResourceName(), refusal);

@@ -7,15 +7,19 @@ import io.sentinel.EntryType;
 import io.sentinel.ResourceTypeConstants;
 import io.sentinel.Sentinel;
 import io.sentinel.spi.CallbackFaults;
+import io.sentinel.spi.RequestParts;
 import io.sentinel.spring.http.ClientAddressResolver;
 import io.sentinel.spring.http.HttpOutcomes;
+import io.sentinel.spring.http.RequestQuotas;
 import io.sentinel.spring.http.RouteNames;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
 import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.cors.CorsUtils;
@@ -34,23 +38,30 @@ public final class RouteGuard {
     private final HttpOutcomes outcomes;
     private final RequestOriginParser origins;
     private final ClientAddressResolver addresses;
+    private final @Nullable GatewayRoutes gateway;
     private final Predicate<HttpServletRequest> covered;
     private final PendingRequests pending = new PendingRequests();
     private final CallbackFaults faults = new CallbackFaults(RequestOriginParser.class, "The request has no origin");
 
-    /** Only requests whose path matches one of {@code urlPatterns} are guarded; all are if there is none. */
+    /**
+     * @param gateway null unless the application is Gateway's MVC server
+     * @param urlPatterns only requests whose path matches one are guarded by their route's pattern; all are if there is
+     *     none
+     */
     public RouteGuard(
             Sentinel sentinel,
             RouteNames names,
             HttpOutcomes outcomes,
             RequestOriginParser origins,
             ClientAddressResolver addresses,
+            @Nullable GatewayRoutes gateway,
             List<String> urlPatterns) {
         this.sentinel = sentinel;
         this.names = names;
         this.outcomes = outcomes;
         this.origins = origins;
         this.addresses = addresses;
+        this.gateway = gateway;
         this.covered = matcherFor(RouteNames.narrowing(urlPatterns));
     }
 
@@ -70,25 +81,70 @@ public final class RouteGuard {
      * @throws BlockException if it is refused
      */
     void admit(Exchange exchange, HttpServletRequest request, @Nullable Object handler) {
-        if (exchange.isCharged() || isFree(request) || !covered.test(request)) {
+        if (exchange.isCharged() || isFree(request)) {
             return;
         }
         // The request's own context path is as the client spelt it, so each spelling would be a resource without rules.
-        String resource = names.resourceOf(
-                request.getMethod(),
-                request.getServletContext().getContextPath(),
-                RoutePatterns.of(request, handler),
-                handler);
-        if (resource == null) {
-            return;
+        String route = covered.test(request)
+                ? names.resourceOf(
+                        request.getMethod(),
+                        request.getServletContext().getContextPath(),
+                        RoutePatterns.of(request, handler),
+                        handler)
+                : null;
+        RequestParts parts = partsOf(request);
+        String resource = route;
+        EntryRequest all = route == null ? null : inbound(route, parts);
+        for (String further : gateway == null ? Set.<String>of() : gateway.resourcesOf(request, handler)) {
+            if (all == null) {
+                resource = further;
+                all = GatewayRoutes.inbound(further, parts);
+            } else if (!further.equals(route)) {
+                all.and(GatewayRoutes.inbound(further, parts));
+            }
         }
-        exchange.charge();
-        pending.sweepIfDue();
-        AsyncEntry entry = sentinel.asyncEntry(EntryRequest.of(resource)
+        if (all != null && resource != null) {
+            enter(exchange, request, resource, all);
+        }
+    }
+
+    /**
+     * Charges a request for a login form as one to a route with its path, if a rule names that.
+     *
+     * @throws BlockException if it is refused
+     */
+    void admitLogin(HttpServletRequest request, PathContainer path) {
+        Exchange exchange = Exchange.find(request);
+        String resource = names.loginResourceOf(
+                request.getMethod(), request.getServletContext().getContextPath(), path);
+        if (exchange != null
+                && !exchange.isCharged()
+                && resource != null
+                && sentinel.rules().mention(resource)) {
+            enter(exchange, request, resource, inbound(resource, partsOf(request)));
+        }
+    }
+
+    ServletRequestParts partsOf(HttpServletRequest request) {
+        return new ServletRequestParts(request, addresses);
+    }
+
+    private static EntryRequest inbound(String resource, RequestParts parts) {
+        return EntryRequest.of(resource)
                 .type(EntryType.IN)
                 .resourceType(ResourceTypeConstants.COMMON_WEB)
-                .context(contextOf(request, resource))
-                .parts(new ServletRequestParts(request, addresses)));
+                .parts(parts);
+    }
+
+    private void enter(Exchange exchange, HttpServletRequest request, String resource, EntryRequest call) {
+        exchange.charge();
+        pending.sweepIfDue();
+        call.context(contextOf(request, resource));
+        RequestQuotas quotas = FilterGuard.quotasOf(request);
+        AsyncEntry entry = sentinel.asyncEntry(quotas == null ? call : quotas.withinLatest(call));
+        if (quotas != null) {
+            quotas.routed(entry);
+        }
         exchange.hold(entry, resource, outcomes, pending);
         WebAsyncManager async = WebAsyncUtils.getAsyncManager(request);
         async.registerCallableInterceptor(CallableScope.class, new CallableScope(entry.getAsyncContext()));
@@ -115,6 +171,13 @@ public final class RouteGuard {
         return entered == null || entered.equals(Context.none())
                 ? names.contextOf(CONTEXT_NAME, resource, originOf(request))
                 : entered;
+    }
+
+    /** The origin that the request's route will have. */
+    @Nullable
+    String callerOf(HttpServletRequest request) {
+        Context entered = Context.current();
+        return entered == null || entered.equals(Context.none()) ? originOf(request) : entered.getOrigin();
     }
 
     private @Nullable String originOf(HttpServletRequest request) {

@@ -78,7 +78,9 @@ public final class SentinelExceptionResolver implements HandlerExceptionResolver
         return response.isCommitted() ? null : respond(request, response, handler, refusal);
     }
 
-    private @Nullable ModelAndView respond(
+    /** Answers a refusal, and gives what the application's handler throws to its exception handlers. */
+    @Nullable
+    ModelAndView respond(
             HttpServletRequest request,
             HttpServletResponse response,
             @Nullable Object handler,

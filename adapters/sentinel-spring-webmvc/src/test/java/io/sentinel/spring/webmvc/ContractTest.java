@@ -49,6 +49,7 @@ class ContractTest extends RunningContract {
             new HttpOutcomes(HttpFailureJudge.byStatus()),
             request -> null,
             new ClientAddressResolver(ClientAddressResolver.Strategy.NONE, TrustedProxies.only(List.of()), null),
+            null,
             List.of("/**"));
     private static final RefusalResponder RESPONDER =
             new RefusalResponder(new HttpRefusals(Map.of(), false), null, null);

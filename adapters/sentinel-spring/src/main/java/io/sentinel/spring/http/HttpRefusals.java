@@ -1,10 +1,11 @@
 package io.sentinel.spring.http;
 
 import io.sentinel.block.BlockException;
-import java.time.Duration;
+import io.sentinel.block.QuotaException;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +20,15 @@ public final class HttpRefusals {
     /** Holds the kind of rule. By it a caller tells a refusal from a failure, whatever the status. */
     public static final String HEADER = "Sentinel-Refusal";
 
+    /** Waiting does not help a caller who lacks the key that a quota requires. */
+    private static final Problem KEY_MISSING = Problem.of(BlockException.Kind.QUOTA, 403);
+
     private final Map<BlockException.Kind, Problem> problems = new EnumMap<>(BlockException.Kind.class);
     private final boolean rateLimitHeaders;
 
     /**
      * @param statuses for the kinds that are not to get 429, or 403 from authority rules
-     * @param rateLimitHeaders whether to tell clients the limit that they met
+     * @param rateLimitHeaders whether to tell clients the limit that they met, where the rule is not a quota
      * @throws IllegalArgumentException if a status is not from 400 to 599
      */
     public HttpRefusals(Map<BlockException.Kind, Integer> statuses, boolean rateLimitHeaders) {
@@ -55,15 +59,19 @@ public final class HttpRefusals {
         headers.put(HttpHeaders.CACHE_CONTROL, "no-store");
         headers.put(HEADER, refusal.getKind().key());
         long retrySeconds = isByRate(refusal)
-                ? refusal.getRetryAfter().map(HttpRefusals::roundedUp).orElse(0L)
+                ? refusal.getRetryAfter().map(RateLimitFields::secondsIn).orElse(0L)
                 : 0;
         if (retrySeconds > 0) {
             headers.put(HttpHeaders.RETRY_AFTER, Long.toString(retrySeconds));
         }
-        if (rateLimitHeaders) {
+        if (refusal instanceof QuotaException quota) {
+            headers.putAll(RateLimitFields.of(quota.getAllowances(), List.of()));
+        } else if (rateLimitHeaders) {
             RateLimitFields.addTo(headers, refusal, retrySeconds);
         }
-        Problem problem = Objects.requireNonNull(problems.get(refusal.getKind()));
+        Problem problem = refusal instanceof QuotaException quota && quota.isKeyMissing()
+                ? KEY_MISSING
+                : Objects.requireNonNull(problems.get(refusal.getKind()));
         return new HttpRefusal(problem.status(), Collections.unmodifiableMap(headers), problem.json());
     }
 
@@ -77,10 +85,6 @@ public final class HttpRefusals {
             case FLOW, PARAM_FLOW, QUOTA, SYSTEM -> true;
             case DEGRADE, AUTHORITY, CUSTOM -> false;
         };
-    }
-
-    private static long roundedUp(Duration wait) {
-        return wait.plusSeconds(1).minusNanos(1).toSeconds();
     }
 
     private record Problem(int status, String json) {

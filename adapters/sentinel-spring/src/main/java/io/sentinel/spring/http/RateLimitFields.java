@@ -2,29 +2,63 @@ package io.sentinel.spring.http;
 
 import io.sentinel.block.BlockException;
 import io.sentinel.block.ParamFlowException;
+import io.sentinel.block.QuotaAllowance;
 import io.sentinel.rule.AbstractRule;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.rule.ParamFlowItem;
 import io.sentinel.rule.ParamFlowRule;
 import io.sentinel.rule.RuleConstant;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code RateLimit} and {@code RateLimit-Policy} fields of the IETF's draft-ietf-httpapi-ratelimit-headers. The
- * policy is named after the kind of rule. Only a rule that gives the caller a quota has one.
+ * For adapters: the {@code RateLimit} and {@code RateLimit-Policy} fields of the IETF's
+ * draft-ietf-httpapi-ratelimit-headers. A quota's policies begin with its name, and those of other rules have the name of their kind.
  */
-final class RateLimitFields {
+public final class RateLimitFields {
+
+    public static final String POLICY = "RateLimit-Policy";
+    private static final String LIMIT = "RateLimit";
 
     private RateLimitFields() {}
 
-    /** {@code retrySeconds} is 0 when it is not known. */
+    /**
+     * One policy for each limit, such as {@code "api-60s";q=10;w=60}. The window is in the name because a quota can have
+     * several limits. There is no field if there is no policy to add.
+     *
+     * @param stated values of the policy field whose policies are left out, because the response has them already
+     */
+    static Map<String, String> of(List<QuotaAllowance> allowances, Collection<String> stated) {
+        StringBuilder policies = new StringBuilder();
+        StringBuilder limits = new StringBuilder();
+        for (QuotaAllowance allowance : allowances) {
+            String name = "\"" + allowance.quota() + "-" + allowance.window().toSeconds() + "s\"";
+            if (policies.indexOf(name) < 0 && stated.stream().noneMatch(line -> line.contains(name))) {
+                String separator = policies.isEmpty() ? "" : ", ";
+                policies.append(separator).append(name).append(";q=").append(allowance.limit());
+                policies.append(";w=").append(allowance.window().toSeconds());
+                limits.append(separator).append(name).append(";r=").append(allowance.remaining());
+                limits.append(";t=").append(secondsIn(allowance.reset()));
+            }
+        }
+        return policies.isEmpty() ? Map.of() : Map.of(POLICY, policies.toString(), LIMIT, limits.toString());
+    }
+
+    /** Rounded up, so that a client that waits as long is not too early. */
+    static long secondsIn(Duration wait) {
+        return wait.plusSeconds(1).minusNanos(1).toSeconds();
+    }
+
+    /** For the refusal of a rule that is no quota. {@code retrySeconds} is 0 when it is not known. */
     static void addTo(Map<String, String> headers, BlockException refusal, long retrySeconds) {
         String quota = quotaOf(refusal);
         if (quota != null) {
             String policy = '"' + refusal.getKind().key() + '"';
-            headers.put("RateLimit-Policy", policy + quota);
-            headers.put("RateLimit", policy + ";r=0" + (retrySeconds > 0 ? ";t=" + retrySeconds : ""));
+            headers.put(POLICY, policy + quota);
+            headers.put(LIMIT, policy + ";r=0" + (retrySeconds > 0 ? ";t=" + retrySeconds : ""));
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.method.HandlerMethod;
@@ -54,6 +55,11 @@ public final class RouteNames {
         }
         String path = withContextPath && !contextPath.isEmpty() ? contextPath + route : route;
         return withMethod ? methodName(method, handler) + ":" + path : path;
+    }
+
+    /** The resource of a login form, which Spring Security answers without a route; null if it is not to be guarded. */
+    public @Nullable String loginResourceOf(String method, String contextPath, PathContainer path) {
+        return resourceOf(method, contextPath, PathReadings.decoded(path), null);
     }
 
     /**

@@ -101,7 +101,8 @@ class WiringIT {
         runner.run(context -> {
             Filter[] filters = filtered
                     ? new Filter[] {
-                        context.getBean(FilterRegistrationBean.class).getFilter()
+                        context.getBean("sentinelFilter", FilterRegistrationBean.class)
+                                .getFilter()
                     }
                     : new Filter[0];
             MockMvc mvc = MockMvcBuilders.webAppContextSetup(context)
@@ -237,7 +238,7 @@ class WiringIT {
                 })
                 .run(context -> {
                     MockMvc mvc = MockMvcBuilders.webAppContextSetup(context)
-                            .addFilters(context.getBean(FilterRegistrationBean.class)
+                            .addFilters(context.getBean("sentinelFilter", FilterRegistrationBean.class)
                                     .getFilter())
                             .build();
                     for (String path : List.of("/hello", "/deep")) {

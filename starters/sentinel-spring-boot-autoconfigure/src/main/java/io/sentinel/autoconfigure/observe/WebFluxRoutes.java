@@ -1,5 +1,6 @@
 package io.sentinel.autoconfigure.observe;
 
+import io.sentinel.spring.http.FormLogins;
 import io.sentinel.spring.http.RouteNames;
 import io.sentinel.spring.observe.KnownResources;
 import io.sentinel.spring.webflux.RouteGuard;
@@ -49,6 +50,7 @@ record WebFluxRoutes(ApplicationContext beans) implements KnownResources {
                                 (predicate, visitor) -> ((RequestPredicate) predicate).accept(visitor)));
             }
         }
+        routes.add(beans.getBean(FormLogins.class).paths(), Set.of(), null);
         return routes.names();
     }
 

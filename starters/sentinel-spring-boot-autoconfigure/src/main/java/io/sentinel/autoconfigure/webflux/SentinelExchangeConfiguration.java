@@ -24,7 +24,7 @@ import org.springframework.web.reactive.result.view.ViewResolver;
 
 /** The beans that WebFlux and Gateway routes share. The auto-configuration of each imports it. */
 @Configuration(proxyBeanMethods = false)
-@Import(SentinelHttpConfiguration.class)
+@Import({SentinelHttpConfiguration.class, WebFilterConfiguration.class})
 public class SentinelExchangeConfiguration {
 
     @Bean

@@ -10,6 +10,7 @@ import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
 import io.sentinel.spring.http.RouteNames;
 import io.sentinel.spring.webmvc.BlockExceptionHandler;
+import io.sentinel.spring.webmvc.GatewayRoutes;
 import io.sentinel.spring.webmvc.RefusalResponder;
 import io.sentinel.spring.webmvc.RequestOriginParser;
 import io.sentinel.spring.webmvc.ResponseBodyObserver;
@@ -57,7 +58,7 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
         name = {"enabled", "filter.enabled"},
         matchIfMissing = true)
 @EnableConfigurationProperties(SentinelWebMvcProperties.class)
-@Import(SentinelHttpConfiguration.class)
+@Import({SentinelHttpConfiguration.class, ServletFilterConfiguration.class})
 public class SentinelWebMvcAutoConfiguration {
 
     /** Just inside Spring's observation filter, so that metrics and traces show refusals with their real status. */
@@ -70,6 +71,7 @@ public class SentinelWebMvcAutoConfiguration {
             HttpOutcomes outcomes,
             ObjectProvider<RequestOriginParser> parser,
             ClientAddressResolver addresses,
+            ObjectProvider<GatewayRoutes> gateway,
             SentinelHttpProperties shared) {
         String header = shared.http().originHeader();
         RequestOriginParser byHeader = header == null ? request -> null : request -> request.getHeader(header);
@@ -79,6 +81,7 @@ public class SentinelWebMvcAutoConfiguration {
                 outcomes,
                 parser.getIfAvailable(() -> byHeader),
                 addresses,
+                gateway.getIfAvailable(),
                 shared.filter().urlPatterns());
     }
 

@@ -1,4 +1,4 @@
-package io.sentinel.cloud.gateway;
+package io.sentinel.spring.http;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,16 +11,27 @@ import org.springframework.http.server.PathContainer;
 /**
  * The paths that a backend may take a request's path for. A gateway forwards {@code /%61dmin}, {@code /admin;x} and
  * {@code /shop/../admin} as they are, and many servers answer all three from {@code /admin}. Which steps a backend takes
- * is not known here, so the path after each step is a reading, and a group that has any of them has the request.
+ * is not known here, so the path after each step is a reading, and a rule that covers any of them covers the request.
  */
-final class PathReadings {
+public final class PathReadings {
 
     private static final Pattern AMBIGUOUS = Pattern.compile("[%;]|/[/.]|./$");
     private static final Pattern ESCAPED_SEPARATOR = Pattern.compile("%2F|\\\\");
 
     private PathReadings() {}
 
-    static Set<String> of(PathContainer path) {
+    /** All readings, the path as it was sent among them. */
+    public static Set<String> of(PathContainer path) {
+        Set<String> readings = decodedOf(path);
+        if (readings.contains(path.value())) {
+            return readings;
+        }
+        Set<String> all = new HashSet<>(readings);
+        add(path.value(), all);
+        return all;
+    }
+
+    static Set<String> decodedOf(PathContainer path) {
         String raw = path.value();
         if (!AMBIGUOUS.matcher(raw).find()) {
             return Set.of(raw);
@@ -28,17 +39,21 @@ final class PathReadings {
         String decoded = decoded(path);
         String separated = ESCAPED_SEPARATOR.matcher(decoded).replaceAll("/");
         Set<String> readings = new HashSet<>();
-        for (String reading : List.of(raw, decoded, separated, resolved(decoded), resolved(separated))) {
-            readings.add(reading);
-            if (reading.length() > 1 && reading.endsWith("/")) {
-                readings.add(reading.substring(0, reading.length() - 1));
-            }
+        for (String reading : List.of(decoded, separated, resolved(decoded), resolved(separated))) {
+            add(reading, readings);
         }
         return readings;
     }
 
-    /** As Gateway's own predicates see it: without matrix parameters, and with an escaped slash inside its segment. */
-    private static String decoded(PathContainer path) {
+    private static void add(String reading, Set<String> readings) {
+        readings.add(reading);
+        if (reading.length() > 1 && reading.endsWith("/")) {
+            readings.add(reading.substring(0, reading.length() - 1));
+        }
+    }
+
+    /** As Spring's own patterns see it: without matrix parameters, and with an escaped slash inside its segment. */
+    static String decoded(PathContainer path) {
         StringBuilder text = new StringBuilder();
         for (PathContainer.Element element : path.elements()) {
             text.append(

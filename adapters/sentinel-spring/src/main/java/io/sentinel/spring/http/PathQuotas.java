@@ -1,0 +1,147 @@
+package io.sentinel.spring.http;
+
+import io.sentinel.PathQuota;
+import io.sentinel.Quotas;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
+import org.springframework.web.util.pattern.PatternParseException;
+
+/** For adapters: finds the quotas whose {@code paths} cover a request. Patterns are parsed when the rules change. */
+public final class PathQuotas {
+
+    private static final System.Logger LOG = System.getLogger("io.sentinel");
+
+    /** Parts the segments of a path that is decoded already. */
+    private static final PathContainer.Options DECODED = PathContainer.Options.create('/', false);
+
+    private final Quotas quotas;
+    private final List<PathPattern> probes;
+    private volatile Parsed parsed = new Parsed(List.of(), List.of());
+
+    /**
+     * @param probes the patterns of Actuator's endpoints. A refused probe gets a busy instance restarted, so a pattern
+     *     that begins with a wildcard, such as {@code /**}, leaves these out.
+     */
+    public PathQuotas(Quotas quotas, List<String> probes) {
+        this.quotas = quotas;
+        this.probes =
+                probes.stream().map(PathPatternParser.defaultInstance::parse).toList();
+    }
+
+    /** Whether there is no quota at all, on paths or on resources. */
+    public boolean isEmpty() {
+        return quotas.isEmpty();
+    }
+
+    /** Whether any quota, on paths or on resources, reads the user. */
+    public boolean needUser() {
+        return quotas.needsUser();
+    }
+
+    /** @param path as it was sent, without the context path */
+    public RequestQuotas of(String method, PathContainer path) {
+        List<Covering> all = current().quotas();
+        if (all.isEmpty()) {
+            return new RequestQuotas(List.of());
+        }
+        List<PathContainer> readings = new ArrayList<>(1);
+        PathReadings.decodedOf(path).forEach(reading -> readings.add(PathContainer.parsePath(reading, DECODED)));
+        boolean probe = readings.stream().allMatch(this::isProbe);
+        List<RequestQuotas.Match> matches = new ArrayList<>(2);
+        for (Covering covering : all) {
+            Map<String, String> variables =
+                    covering.quota().coversMethod(method) ? covering.match(readings, probe) : null;
+            if (variables != null) {
+                matches.add(new RequestQuotas.Match(covering.quota(), variables));
+            }
+        }
+        return new RequestQuotas(matches);
+    }
+
+    private boolean isProbe(PathContainer path) {
+        for (PathPattern probe : probes) {
+            if (probe.matches(path)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The engine gives the same list until the rules change.
+    private Parsed current() {
+        List<PathQuota> inForce = quotas.onPaths();
+        Parsed known = parsed;
+        if (known.source() != inForce) {
+            known = new Parsed(inForce, inForce.stream().map(Covering::of).toList());
+            parsed = known;
+        }
+        return known;
+    }
+
+    private record Parsed(List<PathQuota> source, List<Covering> quotas) {}
+
+    private record Covering(PathQuota quota, List<PathPattern> patterns) {
+
+        /** Case is ignored, as an application or a gateway's backend may ignore it. */
+        static Covering of(PathQuota quota) {
+            PathPatternParser parser = new PathPatternParser();
+            parser.setCaseSensitive(false);
+            List<PathPattern> patterns = new ArrayList<>();
+            for (String path : quota.paths()) {
+                try {
+                    patterns.add(parser.parse(path));
+                } catch (PatternParseException e) {
+                    LOG.log(
+                            Level.ERROR,
+                            "The quota {0} does not cover its path {1}, which is not a Spring path pattern: {2}",
+                            quota.name(),
+                            path,
+                            e.getMessage());
+                }
+            }
+            return new Covering(quota, patterns);
+        }
+
+        /**
+         * The path's variables, or null if no pattern matches. A variable that two readings differ on is left out, since
+         * {@code /t/new/../old} must not spend the quota of {@code new} on a request that is served as {@code old}.
+         */
+        @Nullable
+        Map<String, String> match(List<PathContainer> readings, boolean probe) {
+            Map<String, String> agreed = null;
+            for (PathContainer reading : readings) {
+                Map<String, String> own = variablesOf(reading, probe);
+                if (agreed == null) {
+                    agreed = own;
+                } else if (own != null) {
+                    agreed = new HashMap<>(agreed);
+                    agreed.entrySet().retainAll(own.entrySet());
+                }
+            }
+            return agreed;
+        }
+
+        private @Nullable Map<String, String> variablesOf(PathContainer path, boolean probe) {
+            for (PathPattern pattern : patterns) {
+                PathPattern.PathMatchInfo match =
+                        probe && beginsWithWildcard(pattern) ? null : pattern.matchAndExtract(path);
+                if (match != null) {
+                    return match.getUriVariables();
+                }
+            }
+            return null;
+        }
+
+        private static boolean beginsWithWildcard(PathPattern pattern) {
+            String text = pattern.getPatternString();
+            return text.startsWith("/*") || text.startsWith("/{");
+        }
+    }
+}
