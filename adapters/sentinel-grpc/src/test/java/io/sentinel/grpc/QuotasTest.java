@@ -4,17 +4,31 @@ import static io.sentinel.it.grpc.Catalogue.FIND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.grpc.ClientInterceptors;
+import io.grpc.Grpc;
+import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
+import io.grpc.Server;
 import io.grpc.Status;
+import io.grpc.TlsChannelCredentials;
+import io.grpc.TlsServerCredentials;
+import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.MetadataUtils;
 import io.sentinel.block.QuotaException;
 import io.sentinel.it.grpc.Replies;
 import io.sentinel.metric.QuotaUsage;
 import io.sentinel.rule.QuotaRule;
+import java.io.File;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.KeyStore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -83,5 +97,55 @@ class QuotasTest {
                         .usage()
                         .join())
                 .containsExactly(new QuotaUsage(Duration.ofDays(1), 1));
+    }
+
+    @Test
+    void thePrincipalIsTheSubjectOfTheClientsCertificate(@TempDir Path folder) throws Exception {
+        File store = folder.resolve("both.p12").toFile();
+        char[] password = "secret".toCharArray();
+        List<String> keytool = new ArrayList<>(
+                List.of(System.getProperty("java.home") + "/bin/keytool", "-keystore", store.getPath()));
+        keytool.addAll(
+                List.of("-genkeypair -keyalg EC -dname CN=acme -ext san=ip:127.0.0.1 -storepass secret".split(" ")));
+        assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+        keys.init(KeyStore.getInstance(store, password), password);
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(KeyStore.getInstance(store, password));
+        Server server = NettyServerBuilder.forAddress(
+                        new InetSocketAddress("127.0.0.1", 0),
+                        TlsServerCredentials.newBuilder()
+                                .keyManager(keys.getKeyManagers())
+                                .trustManager(trust.getTrustManagers())
+                                .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE)
+                                .build())
+                .addService(Shop.SERVICE)
+                .intercept(new SentinelGrpcServerInterceptor(Shop.SERVER.engine()))
+                .build()
+                .start();
+        ManagedChannel channel = Grpc.newChannelBuilderForAddress(
+                        "127.0.0.1",
+                        server.getPort(),
+                        TlsChannelCredentials.newBuilder()
+                                .keyManager(keys.getKeyManagers())
+                                .trustManager(trust.getTrustManagers())
+                                .build())
+                .build();
+        try {
+            loadOneADay("principal");
+
+            assertThat(Replies.to(channel, FIND, "a").status().isOk()).isTrue();
+            assertThat(Shop.SERVER
+                            .engine()
+                            .quotas()
+                            .account("api", "CN=acme")
+                            .orElseThrow()
+                            .usage()
+                            .join())
+                    .containsExactly(new QuotaUsage(Duration.ofDays(1), 1));
+        } finally {
+            channel.shutdownNow();
+            server.shutdownNow();
+        }
     }
 }

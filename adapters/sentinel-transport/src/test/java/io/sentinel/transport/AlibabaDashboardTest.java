@@ -141,6 +141,7 @@ class AlibabaDashboardTest extends Connected {
             setRules?type=degrade | getRules?type=degrade | [{"resource":"r","grade":2,"count":2,"timeWindow":30}] | "timeWindow":30
             setRules?type=system | getRules?type=system | [{"qps":70,"avgRt":-1,"maxThread":-1,"highestSystemLoad":-1,"highestCpuUsage":-1}] | "qps":70
             setRules?type=authority | getRules?type=authority | [{"resource":"r","limitApp":"a,b","strategy":1}] | a,b
+            setRules?type=quota | getRules?type=quota | [{"name":"api","paths":["/api/**"],"limits":["10/s"]}] | "limits":["10/s"]
             setParamFlowRules | getParamFlowRules | [{"resource":"r","paramIdx":1,"count":2}] | "paramIdx":1
             gateway/updateRules | gateway/getRules | [{"resource":"route","count":2,"intervalSec":60}] | "intervalSec":60
             gateway/updateApiDefinitions | gateway/getApiDefinitions | [{"apiName":"a","predicateItems":[{"pattern":"/a"}]}] | /a

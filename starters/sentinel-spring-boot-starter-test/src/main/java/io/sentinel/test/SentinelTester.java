@@ -2,6 +2,7 @@ package io.sentinel.test;
 
 import io.sentinel.Rules;
 import io.sentinel.Sentinel;
+import io.sentinel.metric.QuotaUsage;
 import io.sentinel.rule.Rule;
 import io.sentinel.rule.RuleOwner;
 import io.sentinel.rule.RuleType;
@@ -87,6 +88,22 @@ public final class SentinelTester {
     public ResourceAssert assertThat(String resource) {
         checkRunning();
         return new ResourceAssert(resource, calls, this::breakersOf);
+    }
+
+    /**
+     * What the caller with this key has used of a quota, in the quota's longest window. A quota without {@code per}
+     * ignores the key.
+     *
+     * @throws IllegalArgumentException if there is no such quota
+     */
+    public long quotaUsed(String quota, String key) {
+        checkRunning();
+        List<QuotaUsage> windows = engine.quotas()
+                .account(quota, key)
+                .orElseThrow(() -> new IllegalArgumentException("No quota in force is named \"" + quota + "\""))
+                .usage()
+                .join();
+        return windows.isEmpty() ? 0 : windows.get(windows.size() - 1).used();
     }
 
     private List<CircuitBreaker.State> breakersOf(String resource) {

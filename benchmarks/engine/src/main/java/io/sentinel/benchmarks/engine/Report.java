@@ -59,6 +59,13 @@ public final class Report {
                 table.add(measure(row, threads));
             }
         }
+        if (wanted.test("quota")) {
+            for (String callers : List.of("1", "1000")) {
+                Row row = new Row("threeLimits", "A quota of three limits, callers: " + callers, false, false);
+                RunResult result = run(options(QuotaBenchmark.class, row, 1).param("callers", callers));
+                table.add("| " + row.title() + " | 1 | " + cell(result) + " | | | |");
+            }
+        }
         if (wanted.test(FOOTPRINT)) {
             table.addAll(footprint());
         }

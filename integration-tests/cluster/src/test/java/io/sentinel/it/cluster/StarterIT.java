@@ -93,6 +93,23 @@ class StarterIT extends WithRedis {
     }
 
     @Test
+    void aQuotaIsSharedWithoutBeingAsked() throws IOException {
+        String quota = "spring.cloud.sentinel.rules.quota[0].";
+        String[] properties = {
+            URL + "redis://127.0.0.1:" + redis().port,
+            "spring.cloud.sentinel.rules.flow[0].cluster-mode=false",
+            quota + "name=api",
+            quota + "resources=r",
+            quota + "limits=9/day"
+        };
+        List<Instance> fleet = List.of(run(properties), run(properties));
+        awaitSharing(fleet);
+
+        assertThat(fleet.get(0).passed(8)).isEqualTo(8);
+        assertThat(fleet.get(1).passed(8)).isOne();
+    }
+
+    @Test
     void theApplicationsRedisSentinelSettingsWork() throws IOException {
         Redis master = redis("requirepass data");
         Redis watcher = redis(
