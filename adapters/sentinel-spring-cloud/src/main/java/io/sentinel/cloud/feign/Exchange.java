@@ -5,11 +5,7 @@ import feign.Request;
 import feign.Response;
 import io.sentinel.Context;
 import io.sentinel.spring.http.HttpRefusals;
-import java.util.Collection;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,20 +46,7 @@ final class Exchange {
     }
 
     private static Request withContext(Request request) {
-        Map<String, Collection<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        Objects.requireNonNullElse(Context.current(), Context.none())
-                .propagate((name, value) -> headers.put(name, List.of(value)));
-        if (headers.isEmpty()) {
-            return request;
-        }
-        request.headers().forEach(headers::putIfAbsent);
-        return Request.create(
-                request.httpMethod(),
-                request.url(),
-                headers,
-                request.body(),
-                request.charset(),
-                request.requestTemplate());
+        return Requests.withHeaders(request, Objects.requireNonNullElse(Context.current(), Context.none())::propagate);
     }
 
     /** Zero if the last attempt got no response. */

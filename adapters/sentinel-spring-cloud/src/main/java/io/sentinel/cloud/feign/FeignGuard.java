@@ -65,6 +65,11 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
                 : bean;
     }
 
+    private MethodHandler attempted(MethodHandler handler, Target<?> target, MethodMetadata metadata) {
+        MethodName name = new MethodName(target, metadata);
+        return args -> FeignAttempts.invoke(sentinel.obtain(), name.call(), handler, args);
+    }
+
     private MethodHandler guarded(MethodHandler handler, Target<?> target, MethodMetadata metadata) {
         GuardedMethod method = new GuardedMethod(handler, target, metadata, sentinel::obtain, outcomes::obtain);
         methods.add(method);
@@ -86,8 +91,7 @@ public final class FeignGuard implements BeanPostProcessor, SmartInitializingSin
                 FeignClientFactory contexts,
                 Target.HardCodedTarget<T> target) {
             SentinelCapability capability = throughBreakers
-                    ? new SentinelCapability(
-                            (handler, same, metadata) -> handler, Fallbacks.defaultOf(client, contexts))
+                    ? new SentinelCapability(FeignGuard.this::attempted, Fallbacks.defaultOf(client, contexts))
                     : new SentinelCapability(FeignGuard.this::guarded, Fallbacks.of(client, contexts));
             // The application's own capabilities, such as Micrometer's, hide this bean from the one that is added here.
             SentinelCapability.stopRetriesIn(contexts.getInstance(Fallbacks.idOf(client), Client.class));

@@ -17,15 +17,10 @@ import org.springframework.http.HttpEntity;
 /** Runs one method of a client as one entry, around its encoding, retries and decoding. */
 final class GuardedMethod implements MethodHandler {
 
-    private record Named(String url, OutgoingCall call) {}
-
     private final MethodHandler handler;
-    private final Target<?> target;
-    private final String httpMethod;
-    private final String path;
+    private final MethodName name;
     private final Supplier<Sentinel> sentinel;
     private final Supplier<HttpOutcomes> outcomes;
-    private volatile @Nullable Named named;
 
     GuardedMethod(
             MethodHandler handler,
@@ -34,16 +29,14 @@ final class GuardedMethod implements MethodHandler {
             Supplier<Sentinel> sentinel,
             Supplier<HttpOutcomes> outcomes) {
         this.handler = handler;
-        this.target = target;
-        this.httpMethod = metadata.template().method();
-        this.path = metadata.template().path();
+        this.name = new MethodName(target, metadata);
         this.sentinel = sentinel;
         this.outcomes = outcomes;
     }
 
     @Override
     public @Nullable Object invoke(@Nullable Object @Nullable [] args) throws Throwable {
-        OutgoingCall call = call();
+        OutgoingCall call = name.call();
         HttpOutcomes verdicts = outcomes.get();
         EntryRequest request = call.request().args(args);
         if (Context.current() == null) {
@@ -52,7 +45,7 @@ final class GuardedMethod implements MethodHandler {
         AsyncEntry entry = sentinel.get().asyncEntry(request);
         Exchange exchange = Exchange.begin();
         try (Scope scope = entry.getAsyncContext().open()) {
-            Object result = handler.invoke(args);
+            Object result = FeignAttempts.invoke(sentinel.get(), call, handler, args);
             Object body = result instanceof HttpEntity<?> entity ? entity.getBody() : result;
             call.answered(verdicts, entry, exchange.status(), exchange.refused(), null, body);
             return result;
@@ -69,17 +62,6 @@ final class GuardedMethod implements MethodHandler {
     }
 
     String resource() {
-        return call().resource();
-    }
-
-    /** The URL of a refreshable client can change between calls. */
-    private OutgoingCall call() {
-        String url = target.url();
-        Named last = named;
-        if (last == null || !last.url().equals(url)) {
-            last = new Named(url, OutgoingCall.withoutHost("feign", httpMethod, url, path));
-            named = last;
-        }
-        return last.call();
+        return name.call().resource();
     }
 }

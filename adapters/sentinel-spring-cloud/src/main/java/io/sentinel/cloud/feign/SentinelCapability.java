@@ -6,6 +6,7 @@ import feign.Contract;
 import feign.InvocationHandlerFactory;
 import feign.InvocationHandlerFactory.MethodHandler;
 import feign.MethodMetadata;
+import feign.Retryer;
 import feign.Target;
 import feign.codec.ErrorDecoder;
 import io.sentinel.spring.client.ApacheRetries;
@@ -76,7 +77,13 @@ public final class SentinelCapability implements Capability {
             return client;
         }
         stopRetriesIn(client);
-        return Exchange.observing(client);
+        return Exchange.observing(FeignAttempts.sending(client));
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // The constant is its class's only instance.
+    public Retryer enrich(Retryer retryer) {
+        return retired || retryer == Retryer.NEVER_RETRY ? retryer : FeignAttempts.capping(retryer);
     }
 
     @Override

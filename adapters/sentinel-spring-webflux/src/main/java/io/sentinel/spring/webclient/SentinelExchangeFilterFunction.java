@@ -72,8 +72,17 @@ public final class SentinelExchangeFilterFunction implements ExchangeFilterFunct
             return Admissions.mono(
                     Admissions.admit(sentinel.get(), ReactorContexts.inherit(subscriber, call.request())),
                     admission -> admission.flatMap(entry -> new ClientExchange(call, entry, verdicts)
-                            .follow(Mono.defer(() -> next.exchange(within(entry, request))))));
+                            .follow(Mono.defer(() -> send(call, entry, within(entry, request), next)))));
         });
+    }
+
+    private Mono<ClientResponse> send(
+            OutgoingCall call, AsyncEntry entry, ClientRequest request, ExchangeFunction next) {
+        String resource = call.attemptsResource(sentinel.get());
+        return resource == null
+                ? next.exchange(request)
+                : new ExchangeAttempts(sentinel.get().outbound(), resource, entry.getAsyncContext(), request, next)
+                        .send();
     }
 
     private static ClientRequest within(AsyncEntry entry, ClientRequest request) {

@@ -3,9 +3,11 @@ package io.sentinel.spring.webflux;
 import io.sentinel.Context;
 import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
+import io.sentinel.Outbound;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
+import io.sentinel.outbound.AttemptResult;
 import io.sentinel.reactor.Admissions;
 import io.sentinel.reactor.ReactorContexts;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -13,6 +15,8 @@ import io.sentinel.spring.http.HttpResult;
 import io.sentinel.spring.http.RequestQuotas;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -101,8 +105,29 @@ public final class ExchangeGuard {
                     }
                     Context context = entry.getAsyncContext();
                     ReactorContexts.replace(subscriber, context);
+                    adviseOnFailure(watch.response(), context);
                     return new Scoped<>(watch, context, work);
-                }));
+                }).doOnError(BlockException.class, refusal -> adviseOnRefusal(watch, refusal)));
+    }
+
+    /** Only the request's own refusal may tell the caller that nothing has run. */
+    private void adviseOnRefusal(RequestWatch<?> watch, BlockException refusal) {
+        if (watch.wasRefused() && !watch.response().isCommitted()) {
+            sentinel.outbound().replyToRefusal(refusal, watch.response().getHeaders()::set);
+        }
+    }
+
+    /** Lets a failed response tell the caller if a call within the request has given up. */
+    private void adviseOnFailure(ServerHttpResponse response, Context admitted) {
+        Outbound outbound = sentinel.outbound();
+        if (outbound.settings().anyEnabled()) {
+            response.beforeCommit(() -> Mono.fromRunnable(() -> {
+                HttpStatusCode status = response.getStatusCode();
+                if (status != null && AttemptResult.ofStatus(status.value()) != AttemptResult.SUCCESS) {
+                    outbound.reply(admitted, response.getHeaders()::set);
+                }
+            }));
+        }
     }
 
     /** Starts the work with the request's context on the thread, for the plain calls that a handler makes. */

@@ -8,6 +8,7 @@ import io.sentinel.spring.http.LostConnections;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.CoreSubscriber;
 import reactor.core.Exceptions;
@@ -68,6 +69,10 @@ final class RequestWatch<T> implements CoreSubscriber<T>, Subscription {
         boolean first = !routed;
         routed = true;
         return first;
+    }
+
+    ServerHttpResponse response() {
+        return delivery.response();
     }
 
     void ask() {

@@ -3,7 +3,9 @@ package io.sentinel.spring.webmvc;
 import io.sentinel.AsyncEntry;
 import io.sentinel.Context;
 import io.sentinel.Entry;
+import io.sentinel.Outbound;
 import io.sentinel.Scope;
+import io.sentinel.outbound.AttemptResult;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpResult;
@@ -35,6 +37,7 @@ final class Exchange implements AsyncListener {
     private volatile boolean listening;
     private volatile boolean writing;
     private @Nullable Context context;
+    private @Nullable Outbound outbound;
     private volatile @Nullable Held held;
     private volatile @Nullable Mishap mishap;
     private @Nullable Object body;
@@ -70,6 +73,9 @@ final class Exchange implements AsyncListener {
         try (Scope unused = current.scope()) {
             if (unhandled != null) {
                 note(Mishap.unhandled(unhandled));
+                advise();
+            } else if (outbound != null && !request.isAsyncStarted()) {
+                adviseIfFailed(response.getStatus());
             }
             Held call = held;
             if (call != null && (unhandled != null || isClientGone() || !followAsyncWork(request, call))) {
@@ -126,6 +132,24 @@ final class Exchange implements AsyncListener {
         context.open();
     }
 
+    /** From now on, a failed response tells the caller if a call within the request has given up. */
+    void adviseThrough(Outbound outbound) {
+        this.outbound = outbound.settings().anyEnabled() ? outbound : null;
+    }
+
+    void adviseIfFailed(int status) {
+        if (AttemptResult.ofStatus(status) != AttemptResult.SUCCESS) {
+            advise();
+        }
+    }
+
+    /** A servlet has no hook for a response's commit, so each step that can come just before that of a failure calls this. */
+    void advise() {
+        if (outbound != null && context != null && !response.isCommitted()) {
+            outbound.reply(context, response::setHeader);
+        }
+    }
+
     /** The latest mishap counts, except that what follows a client's leaving is only its effect. */
     void note(Mishap next) {
         if (!isClientGone()) {
@@ -147,6 +171,7 @@ final class Exchange implements AsyncListener {
 
     void noteBody(@Nullable Object body) {
         this.body = body;
+        adviseIfFailed(response.getStatus());
     }
 
     /** A write to the client has failed, on any thread. */

@@ -17,7 +17,10 @@ import org.springframework.web.servlet.function.ServerResponse;
 import org.springframework.web.servlet.function.support.RouterFunctionMapping;
 import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyAdvice;
 
-/** Keeps the object that each response is written from, for a {@link HttpFailureJudge} to see. It changes nothing. */
+/**
+ * Keeps the object that each response is written from, for a {@link HttpFailureJudge} to see. On autopilot,
+ * it also lets a failed response tell its caller not to retry.
+ */
 @ControllerAdvice
 public final class ResponseBodyObserver implements ResponseBodyAdvice<Object>, SmartInitializingSingleton {
 
@@ -63,6 +66,10 @@ public final class ResponseBodyObserver implements ResponseBodyAdvice<Object>, S
             T response = next.handle(request);
             if (response instanceof EntityResponse<?> withBody) {
                 note(request.servletRequest(), withBody.entity());
+            }
+            Exchange exchange = Exchange.find(request.servletRequest());
+            if (exchange != null && response != null) {
+                exchange.adviseIfFailed(response.statusCode().value());
             }
             return response;
         });

@@ -4,6 +4,7 @@ import io.sentinel.AsyncEntry;
 import io.sentinel.Context;
 import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
+import io.sentinel.Outbound;
 import io.sentinel.ResourceTypeConstants;
 import io.sentinel.Sentinel;
 import io.sentinel.spi.CallbackFaults;
@@ -187,5 +188,9 @@ public final class RouteGuard {
             faults.report(fault);
             return null;
         }
+    }
+
+    Outbound outbound() {
+        return sentinel.outbound();
     }
 }

@@ -57,6 +57,7 @@ public final class SentinelExceptionResolver implements HandlerExceptionResolver
         Exchange exchange = Exchange.find(request);
         if (exchange != null) {
             exchange.note(Mishap.thrown(thrown, response.isCommitted()));
+            exchange.advise();
             if (handler == null) {
                 try {
                     guard.admit(exchange, request, null);

@@ -44,8 +44,10 @@ public final class SentinelInterceptor implements AsyncHandlerInterceptor {
         boolean admitted = false;
         try {
             guard.get().admit(exchange, request, handler);
+            exchange.adviseThrough(guard.get().outbound());
             admitted = true;
         } catch (BlockException refusal) {
+            guard.get().outbound().replyToRefusal(refusal, response::setHeader);
             responder.get().respond(request, response, refusal);
         } finally {
             if (!admitted) {

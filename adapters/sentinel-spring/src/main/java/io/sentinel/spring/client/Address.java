@@ -24,6 +24,11 @@ record Address(String origin, String path) {
                 withoutParameters(url.substring(origin.end())));
     }
 
+    /** The origin without its scheme. */
+    String hostAndPort() {
+        return origin.substring(origin.lastIndexOf('/') + 1);
+    }
+
     /** Drops the query, the fragment and matrix parameters. Their signs mean nothing within a variable's braces. */
     static String withoutParameters(String path) {
         StringBuilder kept = new StringBuilder(path.length());

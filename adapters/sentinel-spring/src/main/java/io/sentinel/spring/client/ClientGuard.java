@@ -1,6 +1,7 @@
 package io.sentinel.spring.client;
 
 import io.sentinel.AsyncEntry;
+import io.sentinel.Context;
 import io.sentinel.Rules;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
@@ -8,6 +9,7 @@ import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.time.TimeSource;
 import java.io.IOException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
@@ -53,13 +55,57 @@ public final class ClientGuard implements SmartInitializingSingleton {
         return parts.obtain().sentinel().rules();
     }
 
+    boolean isOnAutopilot() {
+        return parts.obtain().sentinel().outbound().settings().anyEnabled();
+    }
+
+    /** Names the request that this thread is about to write, for {@link #exchange}. The result runs when it stops. */
+    Runnable tag(@Nullable OutgoingCall call, HttpRequest request) {
+        BlockingAttempts attempts = call == null ? null : attemptsOf(call, request, null);
+        RequestTag tag = RequestTag.attach(call);
+        if (attempts == null || !attempts.takeOver(request)) {
+            return tag::detach;
+        }
+        return () -> {
+            tag.detach();
+            attempts.release();
+        };
+    }
+
+    /** Null unless autopilot or a rule applies. Without a {@code context}, that of the sending thread is used. */
+    private @Nullable BlockingAttempts attemptsOf(OutgoingCall call, HttpRequest request, @Nullable Context context) {
+        Sentinel sentinel = parts.obtain().sentinel();
+        String resource = call.attemptsResource(sentinel);
+        if (resource == null) {
+            return null;
+        }
+        String host = OutgoingCall.hostOf(request.getURI().toString());
+        return new BlockingAttempts(() -> new HttpAttempts(
+                sentinel.outbound(), host, resource, request.getMethod().name(), context));
+    }
+
     /** Admits a call whose request is about to be written. The result ends it when its observation stops. */
     Runnable admit(OutgoingCall call, ClientRequestObservationContext observed, HttpRequest request) {
         Parts with = parts.obtain();
         AsyncEntry entry = with.enter(call);
         try {
             entry.getAsyncContext().propagate(request.getHeaders()::set);
-            return with.open().add(new ObservedCall(observed, call, entry, with.outcomes(), with.open()))::stopped;
+            BlockingAttempts attempts = attemptsOf(call, request, entry.getAsyncContext());
+            boolean hooked = attempts == null || attempts.takeOver(request);
+            if (attempts != null && !hooked) {
+                attempts.beginOnly(request);
+            }
+            ObservedCall open = with.open().add(new ObservedCall(observed, call, entry, with.outcomes(), with.open()));
+            if (attempts == null) {
+                return open::stopped;
+            }
+            return () -> {
+                if (!hooked) {
+                    attempts.end(observed.getResponse(), observed.getError());
+                }
+                attempts.release();
+                open.stopped();
+            };
         } catch (Throwable thrown) {
             call.broke(with.outcomes(), entry, thrown);
             throw thrown;

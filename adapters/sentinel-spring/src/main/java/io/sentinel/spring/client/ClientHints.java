@@ -1,6 +1,7 @@
 package io.sentinel.spring.client;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
@@ -35,6 +36,12 @@ public final class ClientHints implements RuntimeHintsRegistrar {
         hints.reflection().registerType(HttpRequest.class, MemberCategory.INVOKE_PUBLIC_METHODS);
         ApacheRetries.HOLDERS.forEach((name, field) ->
                 hints.reflection().registerTypeIfPresent(classLoader, name, type -> type.withField(field)));
+        Stream.concat(RequestTimeout.FIELDS.keySet().stream(), Stream.of(BlockingAttempts.INTERCEPTED))
+                .forEach(name ->
+                        hints.reflection().registerTypeIfPresent(classLoader, name, MemberCategory.DECLARED_FIELDS));
+        for (String name : List.of(RequestTimeout.REACTOR_CLIENT, RequestTimeout.REACTOR_CLIENT + "Config")) {
+            hints.reflection().registerTypeIfPresent(classLoader, name, MemberCategory.INVOKE_PUBLIC_METHODS);
+        }
         for (String name : APACHE_RETRY_PARTS) {
             hints.reflection()
                     .registerTypeIfPresent(classLoader, ApacheRetries.APACHE + name, MemberCategory.DECLARED_FIELDS);

@@ -3,6 +3,7 @@ package io.sentinel.spring.client;
 import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
 import io.sentinel.Rules;
+import io.sentinel.Sentinel;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spring.http.HttpOutcomes;
 import io.sentinel.spring.http.HttpRefusals;
@@ -64,6 +65,21 @@ public record OutgoingCall(String adapter, @Nullable String host, String resourc
         Address base = Address.of(baseUrl);
         return new OutgoingCall(
                 adapter, null, method + ":" + base.origin() + base.path() + Address.withoutParameters(pathTemplate));
+    }
+
+    /**
+     * The resource whose {@code call} rule governs the attempts: the call's own, unless only its host has one. Null if
+     * neither a rule nor autopilot applies, and the request is to be sent as if Sentinel were not there.
+     */
+    public @Nullable String attemptsResource(Sentinel sentinel) {
+        return sentinel.outbound().resourceFor(resource, host);
+    }
+
+    /** The host of a URL without its port, also where {@link URI} finds none, as in {@code http://order_service}. */
+    public static String hostOf(String url) {
+        String authority = Address.of(url).hostAndPort();
+        int colon = authority.lastIndexOf(':');
+        return colon > authority.lastIndexOf(']') ? authority.substring(0, colon) : authority;
     }
 
     /** Asks for the host and the call's own resource as one unit. */

@@ -8,7 +8,13 @@ import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.util.TimeValue;
 
-/** An Apache client's own retry strategy, except that it never retries a refusal by Sentinel. */
+/**
+ * An Apache client's own retry strategy, except that it never retries a refusal by Sentinel.
+ *
+ * <p>Where the engine directs a call's attempts, the client does not resend it either. It would do so on the same
+ * instance, after a sleep that no deadline ends, and after a 503 even for a POST. It still replaces a pooled connection
+ * that the server had closed, which says nothing about the instance.
+ */
 record RefusalRetryStrategy(HttpRequestRetryStrategy strategy) implements HttpRequestRetryStrategy {
 
     /** Blocking and asynchronous clients both keep a linked list of handlers, of which one retries unless disabled. */
@@ -26,7 +32,10 @@ record RefusalRetryStrategy(HttpRequestRetryStrategy strategy) implements HttpRe
 
     @Override
     public boolean retryRequest(HttpResponse response, int attempts, HttpContext context) {
-        return !response.containsHeader(HttpRefusals.HEADER) && strategy.retryRequest(response, attempts, context);
+        HttpAttempts call = HttpAttempts.current();
+        return !response.containsHeader(HttpRefusals.HEADER)
+                && (call == null || call.leavesRetriesToClient())
+                && strategy.retryRequest(response, attempts, context);
     }
 
     @Override

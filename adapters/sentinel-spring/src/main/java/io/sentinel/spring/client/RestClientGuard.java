@@ -70,8 +70,8 @@ public final class RestClientGuard implements BeanPostProcessor {
         } else {
             builder.requestFactory(new GuardedRequestFactory(factory, guard));
         }
-        return builder.observationRegistry(
-                new ObservationHook(registry, observed -> RequestTag.attach(name(observed, uris))::detach));
+        return builder.observationRegistry(new ObservationHook(
+                registry, observed -> guard.tag(name(observed, uris), Objects.requireNonNull(observed.getCarrier()))));
     }
 
     private OutgoingCall name(ClientRequestObservationContext observed, UriTemplateHandler uris) {

@@ -13,16 +13,21 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.http.client.ClientHttpRequestInitializer;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestTemplate;
 
 /**
- * Guards the beans that have {@link SentinelRestTemplate}, and the templates that are given to {@link #addTo}.
+ * Guards the beans that have {@link SentinelRestTemplate}, and the templates that are given to {@link #addTo}. On
+ * autopilot it also guards those that are {@code @LoadBalanced}.
  *
  * <p>A template stays guarded whatever is set on it later. Only handlers need an interceptor, since they are given the
  * request's body. It is put first when the bean is ready, and once more after a load balancer has added itself.
  */
 public final class RestTemplateGuard
         implements BeanPostProcessor, SmartInitializingSingleton, BeanRegistrationAotProcessor {
+
+    private static final String BALANCER =
+            "org.springframework.cloud.client.loadbalancer.BlockingLoadBalancerInterceptor";
 
     private final ClientGuard guard;
     private final ConfigurableListableBeanFactory beans;
@@ -60,10 +65,19 @@ public final class RestTemplateGuard
                 checkType(name);
                 resolve(name, annotation);
             }
-            if (beans.getSingleton(name) instanceof RestTemplate template && handlersIn(template) != null) {
+            if (beans.getSingleton(name) instanceof RestTemplate template
+                    && (handlersIn(template) != null || (isBalanced(template) && guard.isOnAutopilot()))) {
                 addTo(template);
             }
         }
+    }
+
+    /** Whether the template is {@code @LoadBalanced}. Spring Cloud need not be present, so it is known by name. */
+    private static boolean isBalanced(RestTemplate template) {
+        return !(template instanceof ScopedObject)
+                && template.getInterceptors().stream()
+                        .flatMap(interceptor -> ClassUtils.getAllInterfacesAsSet(interceptor).stream())
+                        .anyMatch(type -> type.getName().equals(BALANCER));
     }
 
     @Override

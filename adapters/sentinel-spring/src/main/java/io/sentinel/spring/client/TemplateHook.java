@@ -33,7 +33,7 @@ record TemplateHook(ClientGuard guard, RestTemplate template, TemplateHandlers h
         OutgoingCall call = handlers.name(request.getMethod().name(), request.getURI(), uriTemplate, guard.rules());
         if (handlers.answersRefusals()
                 && template.getInterceptors().stream().anyMatch(GuardInterceptor.class::isInstance)) {
-            return RequestTag.attach(call)::detach;
+            return guard.tag(call, request);
         }
         return call == null ? () -> {} : guard.admit(call, observed, request);
     }

@@ -3,9 +3,12 @@ package io.sentinel.autoconfigure.gateway;
 import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.autoconfigure.webflux.SentinelExchangeConfiguration;
+import io.sentinel.cloud.gateway.CallerHeadersFilter;
 import io.sentinel.cloud.gateway.FixedRefusals;
 import io.sentinel.cloud.gateway.PriorityHeaderFilter;
 import io.sentinel.cloud.gateway.RefusalRetryFilter;
+import io.sentinel.cloud.gateway.RouteAttemptFilter;
+import io.sentinel.cloud.gateway.RouteRetryFilter;
 import io.sentinel.cloud.gateway.SentinelGatewayFilter;
 import io.sentinel.spring.http.BlockPage;
 import io.sentinel.spring.http.HttpOutcomes;
@@ -59,6 +62,21 @@ public class SentinelGatewayAutoConfiguration {
     @Bean
     PriorityHeaderFilter sentinelPriorityHeaderFilter() {
         return new PriorityHeaderFilter();
+    }
+
+    @Bean
+    RouteRetryFilter sentinelRouteRetryFilter(Sentinel sentinel) {
+        return new RouteRetryFilter(sentinel);
+    }
+
+    @Bean
+    RouteAttemptFilter sentinelRouteAttemptFilter(Sentinel sentinel) {
+        return new RouteAttemptFilter(sentinel);
+    }
+
+    @Bean
+    CallerHeadersFilter sentinelCallerHeadersFilter(Sentinel sentinel) {
+        return new CallerHeadersFilter(sentinel);
     }
 
     @Bean

@@ -1,6 +1,7 @@
 package io.sentinel.autoconfigure.webmvc;
 
 import io.sentinel.Sentinel;
+import io.sentinel.autoconfigure.OnOutboundAutopilot;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
 import io.sentinel.autoconfigure.http.SentinelHttpConfiguration;
 import io.sentinel.autoconfigure.http.SentinelHttpProperties;
@@ -30,6 +31,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Scope;
 import org.springframework.core.Ordered;
@@ -152,6 +154,14 @@ public class SentinelWebMvcAutoConfiguration {
     @Bean
     @ConditionalOnBean(HttpFailureJudge.class)
     ResponseBodyObserver sentinelResponseBodyObserver(ObjectProvider<RouterFunctionMapping> mappings) {
+        return new ResponseBodyObserver(mappings);
+    }
+
+    /** It is also the last chance to add a header to a failed response. */
+    @Bean
+    @ConditionalOnMissingBean
+    @Conditional(OnOutboundAutopilot.class)
+    ResponseBodyObserver sentinelFailedResponseObserver(ObjectProvider<RouterFunctionMapping> mappings) {
         return new ResponseBodyObserver(mappings);
     }
 }

@@ -1,0 +1,58 @@
+package io.sentinel.it.loadbalancer;
+
+import feign.RetryableException;
+import feign.Retryer;
+import feign.codec.ErrorDecoder;
+import java.util.List;
+import org.springframework.cloud.client.ServiceInstance;
+import org.springframework.cloud.client.loadbalancer.DefaultResponse;
+import org.springframework.cloud.client.loadbalancer.Request;
+import org.springframework.cloud.loadbalancer.core.ReactorServiceInstanceLoadBalancer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+import reactor.core.publisher.Mono;
+
+/** Configuration for single clients, which must stay out of the application's own context. */
+final class ClientSettings {
+
+    private ClientSettings() {}
+
+    static class FiveAttempts {
+
+        @Bean
+        Retryer retryer() {
+            return new Retryer.Default(1, 1, 5);
+        }
+
+        @Bean
+        ErrorDecoder retryable() {
+            return (method, response) -> new RetryableException(
+                    response.status(), "failed", response.request().httpMethod(), (Long) null, response.request());
+        }
+    }
+
+    /** An application's own balancer, which takes turns among the instances that have a tag. */
+    static final class TagBalancer implements ReactorServiceInstanceLoadBalancer {
+
+        private int turn;
+
+        @Override
+        @SuppressWarnings("rawtypes")
+        public synchronized Mono<org.springframework.cloud.client.loadbalancer.Response<ServiceInstance>> choose(
+                Request request) {
+            List<ServiceInstance> tagged = Shop.SERVICES.get("canary").stream()
+                    .filter(instance -> instance.getMetadata().containsKey("canary"))
+                    .toList();
+            return Mono.just(new DefaultResponse(tagged.get(turn++ % tagged.size())));
+        }
+    }
+
+    static class CanaryOnly {
+
+        @Bean
+        @Primary
+        TagBalancer tagBalancer() {
+            return new TagBalancer();
+        }
+    }
+}

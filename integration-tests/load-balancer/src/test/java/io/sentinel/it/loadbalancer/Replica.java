@@ -1,0 +1,100 @@
+package io.sentinel.it.loadbalancer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.sentinel.it.contract.Patience;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+
+/** One instance of a service, on a real socket. It answers with its name, unless a test has made it misbehave. */
+final class Replica implements AutoCloseable {
+
+    static {
+        // Otherwise each response waits 40 ms for a delayed acknowledgement.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
+    record Seen(String method, Headers headers, String body) {}
+
+    /** A status of zero never answers. */
+    record Answer(int status, Map<String, String> headers) {
+
+        static final Answer OK = of(200);
+        static final Answer NEVER = of(0);
+
+        static Answer of(int status) {
+            return new Answer(status, Map.of());
+        }
+    }
+
+    final String name;
+    final List<Seen> seen = new CopyOnWriteArrayList<>();
+    private final HttpServer server;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private volatile IntFunction<Answer> answers = request -> Answer.OK;
+
+    Replica(String name) {
+        this.name = name;
+        try {
+            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        server.setExecutor(Executors.newCachedThreadPool(task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        }));
+        server.createContext("/", this::answer);
+        server.start();
+    }
+
+    int port() {
+        return server.getAddress().getPort();
+    }
+
+    /** The function is given the number of requests that came before. */
+    void answers(IntFunction<Answer> answers) {
+        this.answers = answers;
+    }
+
+    void answers(Answer answer) {
+        answers(request -> answer);
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+            int before = seen.size();
+            seen.add(new Seen(exchange.getRequestMethod(), exchange.getRequestHeaders(), body));
+            Answer answer = answers.apply(before);
+            if (answer.status() == 0) {
+                closed.await(2 * Patience.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                return;
+            }
+            answer.headers().forEach(exchange.getResponseHeaders()::set);
+            exchange.sendResponseHeaders(answer.status(), name.length());
+            exchange.getResponseBody().write(name.getBytes(UTF_8));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+        server.stop(0);
+    }
+}
