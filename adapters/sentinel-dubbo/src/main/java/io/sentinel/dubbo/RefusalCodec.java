@@ -1,5 +1,6 @@
 package io.sentinel.dubbo;
 
+import io.sentinel.Outbound;
 import io.sentinel.block.BlockException;
 import io.sentinel.block.BlockException.Kind;
 import java.time.Duration;
@@ -28,6 +29,8 @@ final class RefusalCodec {
     /** Triple puts its status in front, and a generic call the exception's class. */
     private static final Pattern MESSAGE = Pattern.compile("(?:UNKNOWN : )?(?:java\\.lang\\.\\w+: )?"
             + BlockException.BLOCK_EXCEPTION_FLAG + ": (\\w*)(?:" + RETRY_AFTER + "(\\d{1,12}))?");
+
+    private static final Pattern ADVICE = Pattern.compile("; service=([^;\\s]+); retry=(.+)");
 
     /** What Triple makes of a typed refusal that a provider passes to a stream's {@code onError}. */
     private static final Pattern TYPED_IN_A_STREAM = Pattern.compile("UNKNOWN : Blocked by Sentinel: (\\S+) rule on ");
@@ -60,15 +63,42 @@ final class RefusalCodec {
      * The refusal as a checked exception, which Dubbo's exception filter does not log as an error, one stack trace for
      * each refused call. {@link SentinelDubboRefusalFilter} then makes it unchecked.
      */
-    static Exception checked(BlockException refusal, Invocation invocation) {
+    static Exception checked(BlockException refusal, Invocation invocation, String advice) {
         String message =
                 BlockException.BLOCK_EXCEPTION_FLAG + ": " + refusal.getClass().getSimpleName();
         if (invocation.getAttachment(ASKS_FOR_RETRY_TIME) != null) {
             message += refusal.getRetryAfter()
-                    .map(wait -> RETRY_AFTER + wait.plusNanos(999_999).toMillis())
-                    .orElse("");
+                            .map(wait -> RETRY_AFTER + wait.plusNanos(999_999).toMillis())
+                            .orElse("")
+                    + advice;
         }
         return withoutStackTrace(new Exception(message));
+    }
+
+    /**
+     * What the engine tells the caller of a call that it has refused, for {@link #checked}. It names the service, because a
+     * provider without Sentinel passes the message on unchanged, and has then run.
+     */
+    static String advice(Outbound outbound, BlockException refusal, String service) {
+        StringBuilder advice = new StringBuilder();
+        outbound.replyToRefusal(refusal, (name, value) -> {
+            if (name.equals(Outbound.RETRY_HEADER)) {
+                advice.append("; service=").append(service).append("; retry=").append(value);
+            }
+        });
+        return advice.toString();
+    }
+
+    /** The retry header that came with a refusal by {@code service} itself. */
+    static @Nullable String adviceIn(@Nullable Throwable error, String service) {
+        Throwable cause = error;
+        for (int depth = 0; cause != null && depth < CAUSES_SEARCHED; depth++, cause = cause.getCause()) {
+            Matcher advice = ADVICE.matcher(String.valueOf(cause.getMessage()));
+            if (advice.find()) {
+                return advice.group(1).equals(service) ? advice.group(2) : null;
+            }
+        }
+        return null;
     }
 
     static boolean isChecked(@Nullable Throwable error) {

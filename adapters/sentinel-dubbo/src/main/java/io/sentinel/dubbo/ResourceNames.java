@@ -169,6 +169,12 @@ final class ResourceNames {
             return method == null ? service : method;
         }
 
+        /** Null if neither autopilot nor a {@code call} rule applies. */
+        @Nullable
+        String attemptsResource(Sentinel engine) {
+            return engine.outbound().resourceFor(innermost(), method == null ? null : service);
+        }
+
         private EntryRequest of(String resource) {
             return EntryRequest.of(resource).type(type).resourceType(ResourceTypeConstants.COMMON_RPC);
         }

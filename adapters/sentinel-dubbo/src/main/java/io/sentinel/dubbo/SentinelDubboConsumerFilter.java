@@ -51,7 +51,7 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
         }
         RefusalCodec.askForRetryTime(invocation);
         EntryRequest request = target.request(invocation);
-        Call call = new Call(invoker, invocation, engine, target.innermost());
+        Call call = new Call(invoker, invocation, engine, target);
         return call.mode() == InvokeMode.SYNC && !RpcUtils.isOneway(invoker.getUrl(), invocation)
                 ? call.passBlocking(engine, request)
                 : call.passWithoutBlocking(engine, request);
@@ -60,12 +60,14 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
     private final class Call extends Gate {
 
         private final Sentinel engine;
+        private final ResourceNames.Target target;
         private final String resource;
 
-        Call(Invoker<?> invoker, Invocation invocation, Sentinel engine, String resource) {
+        Call(Invoker<?> invoker, Invocation invocation, Sentinel engine, ResourceNames.Target target) {
             super(invoker, invocation);
             this.engine = engine;
-            this.resource = resource;
+            this.target = target;
+            this.resource = target.innermost();
         }
 
         InvokeMode mode() {
@@ -96,7 +98,7 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
             try {
                 entry.getAsyncContext().propagate(invocation::setAttachment);
                 SelfCalls.depart(engine, entry, invoker.getUrl(), invocation);
-                result = asAsync(stream == null ? invoker.invoke(invocation) : stream.open(invoker, invocation));
+                result = asAsync(stream == null ? send(entry) : stream.open(invoker, invocation));
             } catch (Throwable thrown) {
                 if (end(entry, null, thrown) instanceof BlockException refusal) {
                     return refused(refusal);
@@ -117,6 +119,19 @@ public final class SentinelDubboConsumerFilter implements ClusterFilter {
                     })
                     .thenCompose(Function.identity()));
             return result;
+        }
+
+        /** Nobody waits for a one-way call, so it has neither a deadline nor an outcome. */
+        private Result send(AsyncEntry entry) {
+            String governing = target.attemptsResource(engine);
+            if (governing == null || RpcUtils.isOneway(invoker.getUrl(), invocation)) {
+                return invoker.invoke(invocation);
+            }
+            AttemptResults results =
+                    new AttemptResults(verdicts, invoker.getUrl().getServiceInterface(), resource);
+            return new ConsumerAttempts(
+                            engine.outbound(), governing, entry.getAsyncContext(), invoker, invocation, results)
+                    .send();
         }
 
         /** Null unless the call is a stream. A stub that was generated from a {@code .proto} declares no observer. */

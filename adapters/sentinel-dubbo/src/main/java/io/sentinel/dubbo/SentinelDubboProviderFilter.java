@@ -6,10 +6,12 @@ import io.sentinel.Context;
 import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.JvmSettings;
+import io.sentinel.Outbound;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import io.sentinel.spi.CallbackFaults;
+import java.util.concurrent.CompletableFuture;
 import org.apache.dubbo.common.constants.CommonConstants;
 import org.apache.dubbo.common.extension.Activate;
 import org.apache.dubbo.common.utils.StringUtils;
@@ -56,11 +58,14 @@ public final class SentinelDubboProviderFilter implements Filter {
                 .parts(new InvocationParts(
                         invocation, RpcContext.getServiceContext().getRemoteAddress()));
         SelfCalls.arrive(invocation, request);
+        if (engine.outbound().settings().anyEnabled()) {
+            AttemptTimeout.arrive(invocation, request);
+        }
         Context outer = Context.current();
         if (outer == null || outer.equals(Context.none())) {
             request.context(Context.of(target.innermost(), origin(invoker, invocation)));
         }
-        Gate call = new Call(invoker, invocation, target.innermost());
+        Gate call = new Call(invoker, invocation, engine.outbound(), target.innermost());
         return Thread.currentThread() instanceof FastThreadLocalThread
                 ? call.passWithoutBlocking(engine, request)
                 : call.passBlocking(engine, request);
@@ -84,11 +89,16 @@ public final class SentinelDubboProviderFilter implements Filter {
 
     private final class Call extends Gate {
 
+        private final Outbound outbound;
         private final String resource;
         private final @Nullable ProviderStream stream;
 
-        Call(Invoker<?> invoker, Invocation invocation, String resource) {
+        /** For the caller of a call that was itself refused. A refusal from within the method gets none. */
+        private volatile String advice = "";
+
+        Call(Invoker<?> invoker, Invocation invocation, Outbound outbound, String resource) {
             super(invoker, invocation);
+            this.outbound = outbound;
             this.resource = resource;
             this.stream = ProviderStream.of(invocation);
         }
@@ -111,11 +121,34 @@ public final class SentinelDubboProviderFilter implements Filter {
                 if (error != null || !followed) {
                     end(entry, error == null && stream == null ? response.getValue() : null, error);
                 }
+                if (error != null && response != null) {
+                    outbound.reply(entry.getAsyncContext(), response::setAttachment);
+                }
                 if (error == null && stream != null) {
                     ProviderStream.receiveThrough(event -> receive(stream, entry, event), response);
                 }
             }));
-            return forTheWire(result);
+            return keepingAttachments(forTheWire(result));
+        }
+
+        /**
+         * Triple drops the attachments of a call that it finds failed on return. So one that has advice for its caller
+         * reports its failure as a pending result does: only to listeners.
+         */
+        private AsyncRpcResult keepingAttachments(AsyncRpcResult result) {
+            CompletableFuture<AppResponse> reply = result.getResponseFuture();
+            if (!reply.isDone()
+                    || reply.isCompletedExceptionally()
+                    || reply.join().getAttachment(Outbound.RETRY_HEADER) == null
+                    || !CommonConstants.TRIPLE.equals(invoker.getUrl().getProtocol())) {
+                return result;
+            }
+            return new AsyncRpcResult(reply, invocation) {
+                @Override
+                public boolean hasException() {
+                    return false;
+                }
+            };
         }
 
         /** Runs an event of a stream in the call's context. Dubbo 3.2 leaves the stream open after an {@link Error}. */
@@ -128,7 +161,7 @@ public final class SentinelDubboProviderFilter implements Filter {
                 if (refusal == null) {
                     throw thrown;
                 }
-                open.close(RefusalCodec.unchecked(RefusalCodec.checked(refusal, invocation), invocation));
+                open.close(RefusalCodec.unchecked(RefusalCodec.checked(refusal, invocation, ""), invocation));
             }
         }
 
@@ -138,6 +171,7 @@ public final class SentinelDubboProviderFilter implements Filter {
 
         @Override
         AsyncRpcResult refused(BlockException refusal) {
+            advice = RefusalCodec.advice(outbound, refusal, invoker.getUrl().getServiceInterface());
             AsyncRpcResult answer = answer(config.providerFallback(), refusal);
             answer.setResponseFuture(answer.getResponseFuture().thenApply(response -> {
                 // Dubbo finds the caller's serialization through this, and a fallback's own response lacks it.
@@ -176,7 +210,7 @@ public final class SentinelDubboProviderFilter implements Filter {
                 refusal = nested;
             }
             if (refusal != null) {
-                Exception checked = RefusalCodec.checked(refusal, invocation);
+                Exception checked = RefusalCodec.checked(refusal, invocation, advice);
                 if (stream == null) {
                     response.setException(checked);
                 } else {

@@ -29,17 +29,22 @@ final class Verdicts {
 
     /** Never throws, and always ends the entry. */
     void end(Entry entry, DubboResult result) {
-        Throwable error = result.error();
-        Outcome outcome = Outcome.FAILURE;
-        try {
-            outcome = Outcome.of(error) == Outcome.IGNORED || isInterrupt(error) ? Outcome.IGNORED : ask(result);
-        } catch (Throwable unreadable) {
-            // An exception that cannot tell its cause is a failure all the same.
-        }
+        Outcome outcome = on(result);
         if (outcome == Outcome.FAILURE) {
-            entry.setError(error);
+            entry.setError(result.error());
         }
         entry.end(outcome);
+    }
+
+    /** Never throws. */
+    Outcome on(DubboResult result) {
+        Throwable error = result.error();
+        try {
+            return Outcome.of(error) == Outcome.IGNORED || isInterrupt(error) ? Outcome.IGNORED : ask(result);
+        } catch (Throwable unreadable) {
+            // An exception that cannot tell its cause is a failure all the same.
+            return Outcome.FAILURE;
+        }
     }
 
     /** How Dubbo reports that the caller of a synchronous method gave up. */
