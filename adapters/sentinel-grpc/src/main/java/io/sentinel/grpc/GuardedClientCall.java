@@ -12,6 +12,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.sentinel.AsyncEntry;
 import io.sentinel.EntryRequest;
+import io.sentinel.Outbound;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
 import java.util.Objects;
@@ -38,8 +39,20 @@ final class GuardedClientCall<Q, R> extends ClientCall<Q, R> {
     GuardedClientCall(
             MethodDescriptor<Q, R> method, CallOptions options, Channel next, Sentinel engine, Verdicts verdicts) {
         this.resource = ResourceNames.onClient(method, engine);
-        this.call = next.newCall(
-                method, options.withStreamTracerFactory(SelfCalls.departures(engine, resource, () -> entry)));
+        CallOptions traced = options.withStreamTracerFactory(SelfCalls.departures(engine, resource, () -> entry));
+        Outbound outbound = engine.outbound();
+        this.call = outbound.appliesTo(resource)
+                ? new AttemptedCall<>(
+                        method,
+                        traced,
+                        next,
+                        outbound,
+                        () -> outbound.callHost(
+                                next.authority().replaceFirst(":\\d+$", ""),
+                                resource,
+                                Objects.requireNonNull(entry).getAsyncContext(),
+                                method.isIdempotent()))
+                : next.newCall(method, traced);
         this.options = options;
         this.engine = engine;
         this.verdicts = verdicts;

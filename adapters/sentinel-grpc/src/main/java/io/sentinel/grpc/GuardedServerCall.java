@@ -6,6 +6,7 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.Status;
 import io.sentinel.AsyncEntry;
+import io.sentinel.Outbound;
 import io.sentinel.Scope;
 import io.sentinel.block.BlockException;
 import io.sentinel.spi.Outcome;
@@ -27,6 +28,7 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
     private final Backlog<Listener<Q>> handler = new Backlog<>();
     private final String resource;
     private final CompletableFuture<AsyncEntry> admission;
+    private final Outbound outbound;
     private final Verdicts verdicts;
     private volatile @Nullable AsyncEntry entry;
     private volatile @Nullable R response;
@@ -36,10 +38,15 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
     private volatile boolean refused;
 
     GuardedServerCall(
-            ServerCall<Q, R> call, String resource, CompletableFuture<AsyncEntry> admission, Verdicts verdicts) {
+            ServerCall<Q, R> call,
+            String resource,
+            CompletableFuture<AsyncEntry> admission,
+            Outbound outbound,
+            Verdicts verdicts) {
         super(call);
         this.resource = resource;
         this.admission = admission;
+        this.outbound = outbound;
         this.verdicts = verdicts;
     }
 
@@ -51,7 +58,9 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
                 if (admitted != null) {
                     beginAfterWait(admitted, headers, next);
                 } else if (refusal instanceof BlockException blocked) {
-                    close(RefusalStatus.onServer(blocked), new Metadata());
+                    Metadata trailers = new Metadata();
+                    outbound.replyToRefusal(blocked, new Headers(trailers)::set);
+                    close(RefusalStatus.onServer(blocked), trailers);
                 }
             });
         }
@@ -86,11 +95,21 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
             Status status = statusOf(thrown);
             if (closed || BlockException.find(thrown).isEmpty()) {
                 end(status);
+                if (!closed && hasAdvice(admitted)) {
+                    // gRPC would close the call itself, without trailers.
+                    close(status, new Metadata());
+                }
                 throw thrown;
             }
             refused = true;
             close(status, new Metadata());
         }
+    }
+
+    private boolean hasAdvice(AsyncEntry admitted) {
+        Metadata advice = new Metadata();
+        outbound.reply(admitted.getAsyncContext(), new Headers(advice)::set);
+        return !advice.keys().isEmpty();
     }
 
     /** gRPC sends the status of an exception that keeps a call from starting, but of none that its listener throws. */
@@ -115,6 +134,12 @@ final class GuardedServerCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
     public void close(Status status, Metadata trailers) {
         closed = true;
         end(status);
+        AsyncEntry admitted = entry;
+        if (admitted != null && !status.isOk() && outbound.settings().anyEnabled()) {
+            // A handler may pass on the trailers of a call that it made, which would say that nothing ran here.
+            new Headers(trailers).remove(Outbound.RETRY_HEADER);
+            outbound.reply(admitted.getAsyncContext(), (name, value) -> RefusalStatus.advise(trailers, name, value));
+        }
         BlockException refusal = BlockException.find(status.getCause()).orElse(null);
         if (refusal == null) {
             super.close(status, trailers);

@@ -13,7 +13,12 @@ record Headers(Metadata metadata) implements RequestParts {
 
     @Override
     public @Nullable String read(GatewayParamFlowItem.Part part, String name) {
-        Metadata.Key<String> key = part == GatewayParamFlowItem.Part.HEADER ? keyOf(name) : null;
+        return part == GatewayParamFlowItem.Part.HEADER ? get(name) : null;
+    }
+
+    @Nullable
+    String get(String name) {
+        Metadata.Key<String> key = keyOf(name);
         Iterable<String> values = key == null ? null : metadata.getAll(key);
         return values == null ? null : values.iterator().next();
     }
@@ -24,6 +29,13 @@ record Headers(Metadata metadata) implements RequestParts {
         if (key != null) {
             metadata.discardAll(key);
             metadata.put(key, value);
+        }
+    }
+
+    void remove(String name) {
+        Metadata.Key<String> key = keyOf(name);
+        if (key != null) {
+            metadata.discardAll(key);
         }
     }
 

@@ -49,6 +49,17 @@ final class RefusalStatus {
         return trailers;
     }
 
+    static boolean isRefusal(Metadata trailers) {
+        return trailers.containsKey(KIND);
+    }
+
+    /** Adds what the engine tells the caller of a failed call, in a form that gRPC's own retry policy obeys too. */
+    static void advise(Metadata trailers, String name, String value) {
+        new Headers(trailers).set(name, value);
+        trailers.discardAll(RETRY_PUSHBACK);
+        trailers.put(RETRY_PUSHBACK, DO_NOT_RETRY);
+    }
+
     /** The status as the caller should see it. Alibaba Sentinel's servers send the description with no trailers. */
     static Status received(Status status, Metadata trailers, String resource) {
         if (status.isOk()) {

@@ -1,6 +1,7 @@
 package io.sentinel.grpc;
 
 import io.grpc.Contexts;
+import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -10,6 +11,8 @@ import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.Sentinel;
 import io.sentinel.spi.CallbackFaults;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,12 +70,17 @@ public final class SentinelGrpcServerInterceptor implements ServerInterceptor {
     private <Q, R> ServerCall.Listener<Q> guard(
             Sentinel sentinel, String resource, ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         EntryRequest request = EntryRequest.of(resource).type(EntryType.IN).parts(new CallParts(call, headers));
+        Deadline deadline = io.grpc.Context.current().getDeadline();
+        if (deadline != null) {
+            request.timeout(Duration.ofNanos(Math.max(0, deadline.timeRemaining(TimeUnit.NANOSECONDS))));
+        }
         SelfCalls.arrive(sentinel, resource, call, request);
         Context outer = Context.current();
         if (outer == null || outer.equals(Context.none())) {
             request.context(Context.of(Context.none().getName(), resource, origin(call, headers)));
         }
-        return new GuardedServerCall<>(call, resource, sentinel.admit(request), verdicts).start(headers, next);
+        return new GuardedServerCall<>(call, resource, sentinel.admit(request), sentinel.outbound(), verdicts)
+                .start(headers, next);
     }
 
     private @Nullable String origin(ServerCall<?, ?> call, Metadata headers) {
