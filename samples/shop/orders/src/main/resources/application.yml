@@ -2,7 +2,6 @@ server:
   address: 127.0.0.1
   port: ${ports.orders}
 
-catalogue.url: http://127.0.0.1:${ports.catalogue}
 inventory.url: dubbo://inventory.test:${ports.inventory}
 
 # Beside Dubbo's Netty, the Redis client would warn at every attempt to connect.
@@ -18,10 +17,19 @@ dubbo:
 
 spring:
   application.name: orders
+  # A fixed list stands in for a registry. Without a second catalogue, both entries name the first.
+  cloud.discovery.client.simple.instances.catalogue:
+    - uri: http://127.0.0.1:${ports.catalogue}
+    - uri: http://127.0.0.1:${ports.catalogue2:${ports.catalogue}}
+  cloud.loadbalancer.cache.enabled: false
+  # Set a bad replica aside, and retry a failed read on another. `autopilot.enabled` would turn on every part.
+  cloud.sentinel.autopilot:
+    instances.enabled: true
+    retries.enabled: true
   cloud.sentinel.rules:
     degrade:
       # A Feign method is a resource. This breaker opens for 3 seconds at the third failure in an hour.
-      - resource: GET:${catalogue.url}/prices/{item}
+      - resource: GET:http://catalogue/prices/{item}
         grade: error-count
         count: 2
         min-request-amount: 1

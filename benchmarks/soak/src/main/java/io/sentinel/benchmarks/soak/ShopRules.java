@@ -1,7 +1,6 @@
 package io.sentinel.benchmarks.soak;
 
 import io.sentinel.benchmarks.soak.Customers.Answer;
-import io.sentinel.samples.shop.story.Services;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -19,13 +18,11 @@ final class ShopRules {
     /** For each guest, in both gateways together. */
     private static final int ORDERS_PER_GUEST = 4;
 
-    private final Services services;
     private final Dashboard dashboard;
     private final Customers customers;
     private int edition;
 
-    ShopRules(Services services, Dashboard dashboard, Customers customers) {
-        this.services = services;
+    ShopRules(Dashboard dashboard, Customers customers) {
         this.dashboard = dashboard;
         this.customers = customers;
     }
@@ -63,7 +60,7 @@ final class ShopRules {
     void limitConcurrency(int calls) throws IOException, InterruptedException {
         String local = "- {resource: \"%s\", grade: 0, count: " + calls + "}\n";
         String shared = local.replace("}", ", clusterMode: true, clusterConfig: {thresholdType: 1}}");
-        String prices = "GET:" + services.uri("catalogue", "/prices/") + "{item}";
+        String prices = "GET:http://catalogue/prices/{item}";
         dashboard.save("gateway", "flow", shared.formatted("orders"));
         dashboard.save(
                 "orders",

@@ -46,7 +46,7 @@ public final class Soak {
                     "-Dserver.tomcat.threads.max=32"));
     private final Dashboard dashboard = new Dashboard(services);
     private final Customers customers = new Customers(services);
-    private final ShopRules rules = new ShopRules(services, dashboard, customers);
+    private final ShopRules rules = new ShopRules(dashboard, customers);
     private final Footprints footprints = new Footprints(services);
     private final Map<String, List<Long>> waitedMillis = new LinkedHashMap<>();
     private final List<String> faults = new ArrayList<>();

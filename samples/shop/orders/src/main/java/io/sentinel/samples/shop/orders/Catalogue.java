@@ -7,7 +7,7 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 
-@FeignClient(name = "catalogue", url = "${catalogue.url}", fallbackFactory = Catalogue.ListPrices.class)
+@FeignClient(name = "catalogue", fallbackFactory = Catalogue.ListPrices.class)
 public interface Catalogue {
 
     @GetMapping("/prices/{item}")

@@ -12,6 +12,7 @@ import java.util.List;
 public final class Story {
 
     private static final String LIVE_PRICE = "\"catalogue\"";
+    private static final String SECOND_CATALOGUE = "catalogue2";
     private static final String REFUSED = "Blocked by Sentinel";
 
     private final HttpClient http =
@@ -23,8 +24,8 @@ public final class Story {
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        System.out.println("Starting the gateway, orders, catalogue, inventory and the dashboard ...");
-        Services services = new Services(List.of(), List.of());
+        System.out.println("Starting the gateway, orders, two catalogues, inventory and the dashboard ...");
+        Services services = new Services(List.of(SECOND_CATALOGUE), List.of());
         services.start();
         new Story(services).tell();
         if (Boolean.getBoolean("keep")) {
@@ -44,7 +45,10 @@ public final class Story {
         order("a", "tea", 429, REFUSED);
         order("b", "tea", 200, LIVE_PRICE);
 
-        chapter("A fallback. The catalogue fails, and orders go on at the list price.");
+        chapter("A bad replica. One of the two catalogues fails every request, and no customer notices.");
+        orderPastABadReplica();
+
+        chapter("A fallback. Both catalogues fail, and orders go on at the list price.");
         setCatalogueBroken(true);
         for (int i = 0; i < 3; i++) {
             order("c", "tea", 200, "call failed");
@@ -73,14 +77,38 @@ public final class Story {
         chapter("Everything happened as the rules say.");
     }
 
+    /** Round robin alone would give every second customer the list price. */
+    private void orderPastABadReplica() throws IOException, InterruptedException {
+        int customers = 60;
+        setBroken(SECOND_CATALOGUE, true);
+        for (int i = 0; i < customers; i++) {
+            expect(post(orderOf("guest-" + i, "tea")), 200, LIVE_PRICE);
+            Thread.sleep(50);
+        }
+        int failed = setBroken(SECOND_CATALOGUE, false);
+        System.out.printf("  %d customers got the catalogue's price.%n", customers);
+        System.out.printf("  Orders sent the bad replica %d calls, and retried each on the good one.%n", failed);
+        if (failed == 0 || failed >= customers / 2) {
+            throw new IllegalStateException("The bad replica got " + failed + " of " + customers + " calls");
+        }
+    }
+
     private static void chapter(String text) {
         System.out.printf("%n%s%n", text);
     }
 
     private void order(String customer, String item, int status, String text) throws IOException, InterruptedException {
-        HttpResponse<String> answer = post(HttpRequest.newBuilder(services.uri("gateway", "/orders/" + item))
-                .header("X-Customer", customer));
+        HttpResponse<String> answer = post(orderOf(customer, item));
         System.out.printf("  customer %s, %-7s %d %s%n", customer, item + ":", answer.statusCode(), summary(answer));
+        expect(answer, status, text);
+    }
+
+    private HttpRequest.Builder orderOf(String customer, String item) {
+        return HttpRequest.newBuilder(services.uri("gateway", "/orders/" + item))
+                .header("X-Customer", customer);
+    }
+
+    private static void expect(HttpResponse<String> answer, int status, String text) {
         if (answer.statusCode() != status || !answer.body().contains(text)) {
             throw new IllegalStateException("Expected " + status + " with " + text + ", but got " + answer.body()
                     + "; each service has a log in its target directory");
@@ -109,7 +137,14 @@ public final class Story {
     }
 
     private void setCatalogueBroken(boolean broken) throws IOException, InterruptedException {
-        post(HttpRequest.newBuilder(services.uri("catalogue", "/broken/" + broken)));
+        setBroken("catalogue", broken);
+        setBroken(SECOND_CATALOGUE, broken);
+    }
+
+    /** Returns how many requests the replica has failed since it was last told. */
+    private int setBroken(String replica, boolean broken) throws IOException, InterruptedException {
+        return Integer.parseInt(post(HttpRequest.newBuilder(services.uri(replica, "/broken/" + broken)))
+                .body());
     }
 
     private HttpResponse<String> post(HttpRequest.Builder request) throws IOException, InterruptedException {
