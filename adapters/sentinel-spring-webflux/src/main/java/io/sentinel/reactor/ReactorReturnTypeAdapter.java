@@ -34,7 +34,9 @@ public enum ReactorReturnTypeAdapter implements ReturnTypeAdapter {
                 admission -> admission
                         .flatMap(entry -> Spans.of(
                                 entry,
-                                Mono.defer(() -> Mono.from(resultOf(() -> call.proceed(entry)))),
+                                PublisherAttempts.of(
+                                        call.attempts(entry),
+                                        Mono.defer(() -> Mono.from(resultOf(() -> call.proceed(entry))))),
                                 value -> entry.exit(),
                                 error -> call.fail(entry, error)))
                         .onErrorResume(error -> Mono.from(resultOf(() -> call.recover(error))))));
@@ -46,7 +48,8 @@ public enum ReactorReturnTypeAdapter implements ReturnTypeAdapter {
                 admission -> admission
                         .flatMapMany(entry -> Spans.of(
                                 entry,
-                                Flux.defer(() -> resultOf(() -> call.proceed(entry))),
+                                PublisherAttempts.of(
+                                        call.attempts(entry), Flux.defer(() -> resultOf(() -> call.proceed(entry)))),
                                 entry::exit,
                                 error -> call.fail(entry, error)))
                         .onErrorResume(error -> resultOf(() -> call.recover(error)))));

@@ -41,6 +41,7 @@ final class CoroutineCall {
     private final @Nullable Context threadsContext;
     private volatile @Nullable AsyncEntry admitted;
     private volatile boolean abandoned;
+    private volatile boolean emitted;
 
     /** {@code threadsContext} serves if the coroutine carries no context. */
     CoroutineCall(GuardedCall call, @Nullable Context threadsContext) {
@@ -62,6 +63,11 @@ final class CoroutineCall {
             }
             return within(outside, outside, next, handling -> recovery.run(thrown, handling));
         });
+    }
+
+    /** Notes that a flow has handed a value to its collector, after which it cannot be run again. */
+    void noteEmitted() {
+        emitted = true;
     }
 
     /** Ends the call as neither success nor failure, because its caller has gone. It then gets no handler. */
@@ -91,7 +97,10 @@ final class CoroutineCall {
     }
 
     private @Nullable Object workAndEnd(AsyncEntry entry, Work work, Continuation<Object> caller) throws Throwable {
-        return sequence(caller, working -> work.run(entry, working), (value, thrown, next) -> {
+        MethodAttempts attempts = call.attempts(entry);
+        Step once = working -> work.run(entry, working);
+        Step all = attempts == null ? once : new CoroutineAttempts(attempts, once, () -> !emitted)::run;
+        return sequence(caller, all, (value, thrown, next) -> {
             if (thrown == null) {
                 entry.exit();
             } else if (thrown instanceof CancellationException && isGivenUp(thrown, next)) {

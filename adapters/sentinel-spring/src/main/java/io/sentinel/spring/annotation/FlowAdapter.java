@@ -79,6 +79,7 @@ record FlowAdapter(boolean suspends) implements ReturnTypeAdapter {
 
         @Override
         public @Nullable Object emit(Object value, Continuation<? super Unit> emitter) {
+            call.noteEmitted();
             return Continuations.call(
                     emitter,
                     caller -> sequence(caller, emitting -> handOver(value, emitting), (unit, thrown, next) -> {

@@ -3,8 +3,10 @@ package io.sentinel.spring.annotation;
 import io.sentinel.AsyncEntry;
 import io.sentinel.Entry;
 import io.sentinel.EntryRequest;
+import io.sentinel.Outbound;
 import io.sentinel.Scope;
 import io.sentinel.Sentinel;
+import io.sentinel.rule.RuleType;
 import io.sentinel.spi.Outcome;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -53,6 +55,19 @@ public final class GuardedCall {
             // AspectJ-style advice looks for the invocation in a thread-local, which is gone once the proxy returns.
             return hasOtherAdvice() ? ExposeInvocationInterceptor.INSTANCE.invoke(rest) : rest.proceed();
         }
+    }
+
+    /**
+     * The attempts of the call that {@code entry} admitted; null unless its resource has a {@code call} rule. A deadline
+     * alone does not cancel a method's work, which may be meant to outlast the request.
+     */
+    public @Nullable MethodAttempts attempts(AsyncEntry entry) {
+        String resource = method.resource();
+        Outbound outbound = sentinel.outbound();
+        return outbound.appliesTo(resource)
+                        && !sentinel.rules().inForce(RuleType.CALL, resource).isEmpty()
+                ? new MethodAttempts(outbound, outbound.callMethod(resource, entry), resource, method::traces)
+                : null;
     }
 
     /** Ends the entry of a call that met {@code thrown}, as a failure if the annotation counts it as one. */

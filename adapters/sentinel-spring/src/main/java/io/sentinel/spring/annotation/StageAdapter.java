@@ -15,6 +15,6 @@ record StageAdapter(TaskDecorator decorator) implements ReturnTypeAdapter {
 
     @Override
     public @Nullable CompletionStage<?> guard(GuardedCall call) {
-        return new StageCall(call).start(decorator);
+        return new StageCall(call, decorator).start();
     }
 }

@@ -26,21 +26,23 @@ import org.springframework.util.ClassUtils;
 final class StageCall {
 
     private final GuardedCall call;
+    private final TaskDecorator decorator;
     private final Context callersContext = Objects.requireNonNullElse(Context.current(), Context.none());
     private final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
     private volatile boolean handled;
 
-    StageCall(GuardedCall call) {
+    StageCall(GuardedCall call, TaskDecorator decorator) {
         this.call = call;
+        this.decorator = decorator;
     }
 
     @Nullable
-    CompletionStage<?> start(TaskDecorator decorator) {
+    CompletionStage<?> start() {
         CompletableFuture<AsyncEntry> admission =
                 call.hasOwnThread() ? awaitAdmission() : call.sentinel().admit(call.request());
         if (!admission.isDone()) {
             onEnd(result, (value, thrown) -> admission.cancel(false));
-            runAfter(admission, decorator);
+            runAfter(admission);
         } else if (admission.isCompletedExceptionally()) {
             run(admission);
         } else {
@@ -54,11 +56,21 @@ final class StageCall {
      * its callbacks last to first: the caller's next call would find the slot still taken.
      */
     private @Nullable CompletionStage<?> runAtOnce(AsyncEntry entry) {
-        CompletionStage<?> own = stageOf(() -> call.proceed(entry));
+        CompletionStage<?> own = proceed(entry);
         CompletableFuture<@Nullable Object> work = futureOf(own);
         boolean done = work.isDone();
         follow(entry, work);
         return done && !handled ? own : result;
+    }
+
+    private @Nullable CompletionStage<?> proceed(AsyncEntry entry) {
+        return stageOf(() -> {
+            MethodAttempts attempts = call.attempts(entry);
+            return attempts == null
+                    ? call.proceed(entry)
+                    : new StageAttempts(attempts, () -> futureOf(stageOf(() -> call.proceed(entry))), decorator)
+                            .start();
+        });
     }
 
     private CompletableFuture<AsyncEntry> awaitAdmission() {
@@ -70,7 +82,7 @@ final class StageCall {
     }
 
     /** The wait ends on a thread of the engine's, which gets the caller's class loader and decorated thread-locals. */
-    private void runAfter(CompletableFuture<AsyncEntry> admission, TaskDecorator decorator) {
+    private void runAfter(CompletableFuture<AsyncEntry> admission) {
         ClassLoader callersLoader = Thread.currentThread().getContextClassLoader();
         CompletableFuture<Runnable> decorated = CompletableFuture.completedFuture((Runnable) () -> run(admission))
                 .thenApply(decorator::decorate);
@@ -91,7 +103,7 @@ final class StageCall {
         returned.set(true);
     }
 
-    private static void runWith(@Nullable ClassLoader loader, Runnable task) {
+    static void runWith(@Nullable ClassLoader loader, Runnable task) {
         ClassLoader own = ClassUtils.overrideThreadContextClassLoader(loader);
         try {
             task.run();
@@ -107,7 +119,7 @@ final class StageCall {
             } else if (result.isDone()) {
                 entry.end(Outcome.IGNORED);
             } else {
-                follow(entry, futureOf(stageOf(() -> call.proceed(entry))));
+                follow(entry, futureOf(proceed(entry)));
             }
         });
     }
@@ -197,7 +209,7 @@ final class StageCall {
         }
     }
 
-    private static Throwable unwrap(Throwable thrown) {
+    static Throwable unwrap(Throwable thrown) {
         return thrown instanceof CompletionException ? Objects.requireNonNullElse(thrown.getCause(), thrown) : thrown;
     }
 
