@@ -1,5 +1,4 @@
-server.address: 127.0.0.1
-management.endpoints.web.exposure.include: [quotas, sentinel, prometheus]
+management.endpoints.web.exposure.include: quotas, sentinel, prometheus
 spring.cloud.sentinel.rules.quota:
   - name: api
     paths: [/api/**]

@@ -22,7 +22,7 @@ import org.springframework.web.bind.annotation.RestController;
 @SpringBootTest(
         classes = {QuotasIT.Api.class, ManualTimeSource.class},
         webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
-        properties = "spring.config.location=classpath:quotas.yml")
+        properties = "spring.config.additional-location=classpath:quotas.yml")
 @ExtendWith(OutputCaptureExtension.class)
 @DirtiesContext
 class QuotasIT {
