@@ -2,9 +2,11 @@ package io.sentinel.spring.webflux;
 
 import io.sentinel.block.BlockException;
 import io.sentinel.spring.http.FormLogins;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
@@ -97,11 +99,20 @@ public final class SecurityChains implements BeanPostProcessor {
             return FormLogins.setting(filter, "matcher", ServerWebExchangeMatcher.class);
         }
         return filter instanceof AuthenticationWebFilter
-                        && FormLogins.setting(
-                                        filter, "authenticationConverter", ServerFormLoginAuthenticationConverter.class)
-                                != null
+                        && readsForms(FormLogins.setting(filter, "authenticationConverter", Object.class))
                 ? FormLogins.setting(filter, "requiresAuthenticationMatcher", ServerWebExchangeMatcher.class)
                 : null;
+    }
+
+    /** Up to Spring Security 6.4 the filter holds only a method reference, which has the converter as its field. */
+    private static boolean readsForms(@Nullable Object converter) {
+        Field target = converter != null && converter.getClass().isSynthetic()
+                ? ReflectionUtils.findField(converter.getClass(), null, Function.class)
+                : null;
+        Object own = converter == null || target == null
+                ? converter
+                : FormLogins.setting(converter, target.getName(), Object.class);
+        return own instanceof ServerFormLoginAuthenticationConverter;
     }
 
     /** Spring Security answers a login itself, so no later step would come. */
