@@ -34,6 +34,7 @@
       <artifactId>spring-boot-starter-amqp</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- It brings the Kafka server that suits this line's client. -->
     <dependency>
       <groupId>org.springframework.kafka</groupId>
       <artifactId>spring-kafka-test</artifactId>
@@ -60,17 +61,30 @@
       <version>2.3.6</version>
       <scope>test</scope>
     </dependency>
+    <!-- Their bridge for SLF4J would compete with Spring Boot's logging. -->
     <dependency>
       <groupId>org.apache.rocketmq</groupId>
       <artifactId>rocketmq-broker</artifactId>
       <version>${rocketmq.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.github.aliyunmq</groupId>
+          <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.rocketmq</groupId>
       <artifactId>rocketmq-namesrv</artifactId>
       <version>${rocketmq.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.github.aliyunmq</groupId>
+          <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

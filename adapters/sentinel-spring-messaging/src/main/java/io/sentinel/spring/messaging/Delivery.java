@@ -1,7 +1,6 @@
 package io.sentinel.spring.messaging;
 
 import java.util.Collection;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -88,10 +87,6 @@ abstract class Delivery {
         SortedMap<String, Integer> weights = new TreeMap<>();
         messages.forEach(message -> weights.merge(resourceOf.apply(message), 1, Integer::sum));
         return weights;
-    }
-
-    static SortedMap<String, Integer> weigh(String resource, int messages) {
-        return new TreeMap<>(Map.of(resource, messages));
     }
 
     @FunctionalInterface

@@ -2,8 +2,10 @@ package io.sentinel.spring.messaging;
 
 import com.rabbitmq.client.Channel;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.aopalliance.aop.Advice;
@@ -13,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.core.Message;
+import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
-import org.springframework.amqp.rabbit.listener.api.ChannelAwareBatchMessageListener;
 import org.springframework.amqp.rabbit.listener.exception.MessageRejectedWhileStoppingException;
 import org.springframework.amqp.support.AmqpHeaders;
 
@@ -52,8 +54,14 @@ final class RabbitContainerHook implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        Messages delivery = new Messages((Channel) call.getArguments()[0], call.getArguments()[1]);
-        String consumer = String.valueOf(delivery.last().getMessageProperties().getConsumerTag());
+        Object data = call.getArguments()[1];
+        List<?> messages = data instanceof List<?> batch ? batch : List.of(data);
+        if (messages.isEmpty()) {
+            return call.proceed();
+        }
+        Delivery delivery = new Messages((Channel) call.getArguments()[0], messages);
+        String consumer = String.valueOf(
+                ((Message) messages.get(0)).getMessageProperties().getConsumerTag());
         if (container.isActive()) {
             if (!stopped.isEmpty()) {
                 stopped.clear();
@@ -78,33 +86,30 @@ final class RabbitContainerHook implements MethodInterceptor {
     private final class Messages extends Delivery {
 
         private final Channel channel;
-        private final List<?> messages;
-        private final boolean batchedByConsumer;
+        private final SortedMap<String, Integer> weights = new TreeMap<>();
 
-        Messages(Channel channel, Object data) {
+        Messages(Channel channel, List<?> messages) {
             super(RabbitContainerHook.this.guard, container.isChannelTransacted() ? sharedState : new WaitState());
             this.channel = channel;
-            this.batchedByConsumer = data instanceof List;
-            this.messages = data instanceof List<?> batch ? batch : List.of(data);
+            for (Object each : messages) {
+                Message message = (Message) each;
+                weights.merge(
+                        PREFIX + message.getMessageProperties().getConsumerQueue(), sizeOf(message), Integer::sum);
+            }
         }
 
-        Message last() {
-            return (Message) messages.get(messages.size() - 1);
+        /** A producer may pack many messages into one. Each then takes four bytes at least, whatever the header claims. */
+        private static int sizeOf(Message message) {
+            Map<String, Object> headers = message.getMessageProperties().getHeaders();
+            return headers.containsKey(MessageProperties.SPRING_BATCH_FORMAT)
+                            && headers.get(AmqpHeaders.BATCH_SIZE) instanceof Integer size
+                    ? Math.max(1, Math.min(size, message.getBody().length / Integer.BYTES))
+                    : 1;
         }
 
         @Override
         SortedMap<String, Integer> weights() {
-            if (!batchedByConsumer
-                    && container.getMessageListener() instanceof ChannelAwareBatchMessageListener
-                    && last().getMessageProperties().getHeaders().get(AmqpHeaders.BATCH_SIZE) instanceof Integer size) {
-                // The producer packed these into one message. Each takes four bytes at least, whatever it claims.
-                return weigh(resourceOf(last()), Math.max(1, Math.min(size, last().getBody().length / 4)));
-            }
-            return count(messages, message -> resourceOf((Message) message));
-        }
-
-        private static String resourceOf(Message message) {
-            return PREFIX + message.getMessageProperties().getConsumerQueue();
+            return weights;
         }
 
         /** When a channel closes, the broker requeues its messages by itself. */

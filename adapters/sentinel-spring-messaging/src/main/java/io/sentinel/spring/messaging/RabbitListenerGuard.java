@@ -1,11 +1,13 @@
 package io.sentinel.spring.messaging;
 
+import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.amqp.rabbit.annotation.RabbitListenerConfigurer;
 import org.springframework.amqp.rabbit.config.AbstractRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.config.ContainerCustomizer;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistrar;
 import org.springframework.amqp.rabbit.listener.adapter.MessagingMessageListenerAdapter;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 
 /**
@@ -33,21 +35,30 @@ public final class RabbitListenerGuard implements RabbitListenerConfigurer {
         }
     }
 
+    /** The customizer is a proxy because its method's parameter type differs between versions of Spring AMQP. */
     @SuppressWarnings("unchecked")
     private <C extends AbstractMessageListenerContainer> void customize(
             AbstractRabbitListenerContainerFactory<C> factory) {
-        ContainerCustomizer<C> own = (ContainerCustomizer<C>) Fields.read(factory, "containerCustomizer");
-        factory.setContainerCustomizer(container -> {
+        Object own = Fields.read(factory, "containerCustomizer");
+        ProxyFactory customizer = new ProxyFactory(ContainerCustomizer.class, (MethodInterceptor) call -> {
+            if (!call.getMethod().getName().equals("configure")) {
+                return call.proceed();
+            }
+            AbstractMessageListenerContainer container = (AbstractMessageListenerContainer) call.getArguments()[0];
+            // The application's customizer may wrap the listener, and may replace the advice chain.
             Object listener = container.getMessageListener();
             if (own != null) {
-                own.configure(container);
+                call.proceed();
             }
             if (listener instanceof MessagingMessageListenerAdapter) {
-                MessageGuard.tryToGuard(container, () -> {
+                MessageGuard.tryToGuard(container.getListenerId(), () -> {
                     HandlerHook.install(listener, "handlerAdapter");
                     RabbitContainerHook.install(guard, container);
                 });
             }
+            return null;
         });
+        customizer.setTarget(own == null ? this : own);
+        factory.setContainerCustomizer((ContainerCustomizer<C>) customizer.getProxy());
     }
 }

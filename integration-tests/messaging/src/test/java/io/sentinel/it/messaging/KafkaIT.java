@@ -54,7 +54,7 @@ class KafkaIT {
         List<NewTopic> topics = new ArrayList<>();
         Stream.of("shared", "fleet").forEach(name -> topics.add(new NewTopic(name, 2, (short) 1)));
         Stream.concat(
-                        Stream.of("long", "automatic", "transaction", "manual"),
+                        Stream.of("long", "automatic", "transaction", "manual", "retried"),
                         ConsumerContract.CASES.stream()
                                 .flatMap(name -> Stream.of(
                                         name, Bindings.destination(name), deadLetterTopic(Bindings.destination(name)))))
@@ -232,6 +232,18 @@ class KafkaIT {
             container("manual").resume();
 
             assertEachSavedOnceInOrder("manual", 20);
+        }
+
+        @Test
+        void aBatchThatIsStoppedWhileItsLastAttemptWaitsIsNoDeadLetter() throws Exception {
+            shop.limit("kafka:retried", FlowRule.rate("kafka:retried", 1, Duration.ofHours(1)));
+            send("retried", 1);
+            awaitPause("retried", 0.2);
+            stop("retried");
+            shop.lift("kafka:retried");
+            start("retried");
+
+            assertEachSavedOnceInOrder("retried", 1);
         }
 
         @Test

@@ -1,8 +1,10 @@
 package io.sentinel.it.messaging;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.springframework.beans.BeanWrapper;
@@ -36,6 +38,8 @@ class KafkaListeners {
 
     record Listeners(Orders orders) {
 
+        private static final AtomicBoolean FAILED = new AtomicBoolean();
+
         @KafkaListener(id = "burst", topics = "burst")
         @KafkaListener(id = "queue", topics = "queue")
         @KafkaListener(id = "outage", topics = "outage")
@@ -60,6 +64,15 @@ class KafkaListeners {
                 properties = "value.deserializer=org.apache.kafka.common.serialization.StringDeserializer")
         void batch(List<String> messages) {
             orders.saveAll(messages);
+        }
+
+        /** Fails the first time. */
+        @KafkaListener(id = "retried", topics = "retried", batch = "true", containerFactory = "retriedOnce")
+        void retried(List<byte[]> messages) {
+            if (!FAILED.getAndSet(true)) {
+                throw new IllegalStateException("The database is down");
+            }
+            messages.forEach(message -> orders.save(new String(message, StandardCharsets.UTF_8)));
         }
 
         @KafkaListener(id = "manual", topics = "manual", containerFactory = "acknowledgedInAnyOrder")
@@ -98,6 +111,16 @@ class KafkaListeners {
                 partitions.forEach(partition -> assignments.add(partition.topic()));
             }
         };
+    }
+
+    @Bean
+    ConcurrentKafkaListenerContainerFactory<Object, Object> retriedOnce(ConsumerFactory<Object, Object> consumers) {
+        ConcurrentKafkaListenerContainerFactory<Object, Object> factory =
+                new ConcurrentKafkaListenerContainerFactory<>();
+        factory.setConsumerFactory(consumers);
+        factory.setCommonErrorHandler(
+                new DefaultErrorHandler((record, thrown) -> deadLetters.add(record.topic()), new FixedBackOff(0, 1)));
+        return factory;
     }
 
     @Bean

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -17,9 +18,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.core.MessageProperties;
+import org.springframework.amqp.rabbit.batch.SimpleBatchingStrategy;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
-import org.springframework.amqp.rabbit.listener.MessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.amqp.support.converter.SimpleMessageConverter;
+import org.springframework.context.Lifecycle;
+import org.springframework.test.util.ReflectionTestUtils;
 
 class RabbitIT {
 
@@ -121,7 +127,7 @@ class RabbitIT {
     @Nested
     class Listeners extends OnRabbit {
 
-        private MessageListenerContainer container(String id) {
+        private Lifecycle container(String id) {
             return shop.bean(RabbitListenerEndpointRegistry.class).getListenerContainer(id);
         }
 
@@ -150,6 +156,20 @@ class RabbitIT {
             // The application's advice saw the sixth message both times that it came.
             assertThat(Collections.frequency(shop.bean(RabbitListeners.class).advised, queue))
                     .isEqualTo(queue.equals("direct") ? 21 : 0);
+        }
+
+        @Test
+        void aBatchThatTheProducerPackedIntoOneMessageWeighsItsSize() throws Exception {
+            SimpleBatchingStrategy packer = new SimpleBatchingStrategy(10, 1000, 1000);
+            messages("packed", 10).stream()
+                    .map(text -> new SimpleMessageConverter().toMessage(text, new MessageProperties()))
+                    .map(message -> packer.addToBatch("", "packed", message))
+                    .filter(Objects::nonNull)
+                    .forEach(batch -> shop.bean(RabbitTemplate.class)
+                            .send("packed", (Message) ReflectionTestUtils.getField(batch, "message")));
+
+            assertEachSavedOnceInOrder("packed", 10);
+            assertThat(shop.counts("rabbit:packed").passed()).isEqualTo(10);
         }
 
         @Test

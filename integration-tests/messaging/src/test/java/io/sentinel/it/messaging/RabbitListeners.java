@@ -19,8 +19,10 @@ import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFacto
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.support.AmqpHeaders;
+import org.springframework.amqp.support.converter.SimpleMessageConverter;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Primary;
 import org.springframework.messaging.handler.annotation.Header;
 import reactor.core.publisher.Mono;
 
@@ -52,6 +54,7 @@ class RabbitListeners {
         }
 
         @RabbitListener(id = "batch", queues = "batch", containerFactory = "batches")
+        @RabbitListener(id = "packed", queues = "packed", containerFactory = "packedBatches")
         void batch(List<String> messages) {
             orders.saveAll(messages);
         }
@@ -93,7 +96,7 @@ class RabbitListeners {
     static Declarables queues() {
         return new Declarables(Stream.concat(
                         ConsumerContract.CASES.stream(),
-                        Stream.of("direct", "manual", "transaction", "receipts", "future", "mono"))
+                        Stream.of("direct", "manual", "transaction", "receipts", "future", "mono", "packed"))
                 .flatMap(name -> Stream.<Declarable>of(
                         QueueBuilder.durable(name + ".dlq").build(),
                         QueueBuilder.durable(name)
@@ -125,6 +128,21 @@ class RabbitListeners {
         factory.setBatchSize(30);
         factory.setReceiveTimeout(1000L);
         return factory;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory packedBatches(ConnectionFactory connections) {
+        SimpleRabbitListenerContainerFactory factory = new SimpleRabbitListenerContainerFactory();
+        factory.setConnectionFactory(connections);
+        factory.setBatchListener(true);
+        return factory;
+    }
+
+    /** The Rabbit binder of Spring Boot 4 would otherwise make every message JSON. */
+    @Bean
+    @Primary
+    SimpleMessageConverter plainText() {
+        return new SimpleMessageConverter();
     }
 
     @Bean
