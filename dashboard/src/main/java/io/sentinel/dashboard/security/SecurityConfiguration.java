@@ -115,6 +115,8 @@ class SecurityConfiguration {
                         .authenticationDetailsSource(addresses)
                         .successHandler(afterLogin)
                         .failureHandler(SecurityConfiguration::backToLogin))
+                // A request that overlaps the login would write the old id back into a session that was only renamed.
+                .sessionManagement(sessions -> sessions.sessionFixation(fixation -> fixation.migrateSession()))
                 .logout(withDefaults())
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY)))
                 .build();

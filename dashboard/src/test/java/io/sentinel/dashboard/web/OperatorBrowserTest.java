@@ -237,7 +237,12 @@ class OperatorBrowserTest {
         browser.type("predicateItems[1].pattern", "/b");
         browser.follow("中文");
         browser.sees("#preview", "/b");
+        browser.follow(By.id("save"));
+        assertThat(browser.text("#saved")).contains("users", "/a", "/b");
 
+        // This form sends nothing by itself, which could start a session at the wrong moment.
+        browser.follow("导入");
+        browser.type("text", "{apiName: 'typed', predicateItems: [{pattern: '/c'}]}");
         browser.forgetCookies();
         browser.click(By.id("save"));
         browser.sees("#ended:not([hidden])", "会话已结束");
@@ -248,7 +253,7 @@ class OperatorBrowserTest {
                     .then(reply => reply.status)""");
         browser.follow(By.id("save"));
 
-        assertThat(browser.text("#saved")).contains("users", "/a", "/b");
+        assertThat(browser.text(".diff")).contains("typed", "/c");
     }
 
     @Test
@@ -329,6 +334,7 @@ class OperatorBrowserTest {
         logIn("sentinel", "sentinel");
         open("traffic", APP);
         browser.sees("[data-figure=passed]", figure -> figure.matches("\\d+"));
+        browser.sees("#resources", "stock");
         browser.type("q", "stock");
         browser.control("instance").sendKeys(Keys.ARROW_DOWN);
         assertThat(browser.run("return document.activeElement.name")).isEqualTo("instance");
@@ -356,9 +362,9 @@ class OperatorBrowserTest {
         try {
             for (String page : List.of("../", "../accounts", "traffic", "tree", "instances", "rules", "history")) {
                 open(page, page.equals("rules") || page.equals("history") ? "phone" : APP);
-                assertThat(browser.run("""
+                browser.await(page + " to fit", () -> Boolean.TRUE.equals(browser.run("""
                         return [...document.querySelectorAll('html, .card, .tabs')]
-                            .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.id + '.' + box.className)""")).as(page).isEqualTo(List.of());
+                            .every(box => box.scrollWidth <= box.clientWidth + 1)""")));
             }
         } finally {
             browser.setWidth(0);
