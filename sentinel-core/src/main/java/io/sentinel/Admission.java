@@ -114,7 +114,11 @@ final class Admission {
         try {
             String inner = request.inner == null ? null : request.inner.resource;
             RequestState state = arrivals.read(
-                    call, inner, request.timeoutNanos, request.priority == null ? call::setPriority : stated -> {});
+                    call,
+                    inner,
+                    request.timeoutNanos,
+                    !request.deferrable,
+                    request.priority == null ? call::setPriority : stated -> {});
             if (state != null) {
                 call.setRequestState(state);
             }

@@ -15,6 +15,7 @@ import io.sentinel.spi.Priority;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BackPressureTest extends OutboundTest {
@@ -94,6 +95,41 @@ class BackPressureTest extends OutboundTest {
         assertThat(read(served).begin("i0")).isNotNull();
         assertThatThrownBy(() -> read(fresh).begin("i0")).isInstanceOf(SystemBlockException.class);
         assertThat(write(fresh).begin("i0")).as("another resource").isNotNull();
+    }
+
+    @Test
+    void aRequestThatTheBackendHasServedIsShedLastThere() {
+        configure(settings -> settings.secret(SECRET));
+        AsyncEntry request = arrive(Map.of());
+        read(request).begin("i0").end(SUCCESS);
+        assertThat(((Call) arrive(headersOf(read(request)))).userRank())
+                .isEqualTo(((Call) request).userRank())
+                .isPositive();
+
+        read(null).begin("i0").end(OVERLOADED);
+
+        assertThat(((Call) arrive(headersOf(read(request)))).userRank()).isZero();
+    }
+
+    @Test
+    void aRequestDoesNotStartWhatASheddingBackendHasNoTimeToFinish() {
+        for (int i = 0; i < 200; i++) {
+            AsyncEntry request = arrive(Map.of());
+            for (int call = 0; call < 4; call++) {
+                Attempt attempt = read(request).begin("i0");
+                advance(10);
+                attempt.end(SUCCESS);
+            }
+        }
+        // At 100 calls a second, four calls behind these 20 take 800 ms.
+        IntStream.range(0, 20).forEach(i -> read(null).begin("i0"));
+        assertThat(headersOf(read(arriveWithin(1000))))
+                .as("before any call is shed")
+                .isNotEmpty();
+        IntStream.range(0, 5).forEach(i -> read(null).begin("i0").end(OVERLOADED));
+
+        assertThatThrownBy(() -> read(arriveWithin(1000)).begin("i0")).isInstanceOf(SystemBlockException.class);
+        assertThat(headersOf(read(arriveWithin(3000)))).isNotEmpty();
     }
 
     @Test

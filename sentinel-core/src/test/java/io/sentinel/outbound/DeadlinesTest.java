@@ -47,6 +47,14 @@ class DeadlinesTest extends OutboundTest {
     }
 
     @Test
+    void aMessageThatNobodyWaitsForGetsNoDeadlineByDefault() {
+        configure(settings -> settings.deadline(Duration.ofSeconds(1)));
+
+        assertThat(millisLeft(engine.asyncEntry(inbound("orders").deferrable())))
+                .isEqualTo(-1);
+    }
+
+    @Test
     void aProtocolsOwnDeadlineCounts() {
         assertThat(millisLeft(engine.asyncEntry(inbound("r").timeout(Duration.ofMillis(70)))))
                 .isEqualTo(70);

@@ -62,14 +62,20 @@ public final class Arrivals {
      *
      * @param innerResource the method within an RPC interface, whose rule comes before that of the interface
      * @param protocolTimeoutNanos what the protocol itself says the caller will wait, or {@link #NO_TIMEOUT}
+     * @param awaited false for work that nobody waits for, such as a message, which gets no deadline by default
      * @param priority is given the priority that the caller passed on, if it is believed
      */
     public @Nullable RequestState read(
-            Call call, @Nullable String innerResource, long protocolTimeoutNanos, Consumer<Priority> priority) {
+            Call call,
+            @Nullable String innerResource,
+            long protocolTimeoutNanos,
+            boolean awaited,
+            Consumer<Priority> priority) {
         long now = call.nanos();
         String header = settings.anyEnabled() ? call.request().read(Part.HEADER, Headers.CALLER) : null;
         CallerHeader.Claims claims = header == null ? null : callerHeader.verify(header, now);
-        long timeout = timeoutNanos(call, innerResource, protocolTimeoutNanos, claims != null);
+        long timeout = timeoutNanos(
+                call, innerResource, protocolTimeoutNanos, awaited ? ownNanos : NO_TIMEOUT, claims != null);
         long deadline = timeout >= LONGEST_NANOS ? RequestState.NO_DEADLINE : now + timeout;
         if (!settings.backPressure()) {
             return deadline == RequestState.NO_DEADLINE && !settings.anyEnabled() ? null : new RequestState(deadline);
@@ -90,7 +96,8 @@ public final class Arrivals {
         return new RequestState(deadline, tenant, false, ranks.of(ask(users, call), now));
     }
 
-    private long timeoutNanos(Call call, @Nullable String innerResource, long protocolNanos, boolean trusted) {
+    private long timeoutNanos(
+            Call call, @Nullable String innerResource, long protocolNanos, long byDefault, boolean trusted) {
         long sent = settings.deadlines()
                 ? Math.min(protocolNanos, parse(call.request().read(Part.HEADER, Headers.TIMEOUT)))
                 : NO_TIMEOUT;
@@ -101,7 +108,7 @@ public final class Arrivals {
         if (byRule > 0) {
             return Math.min(sent, byRule);
         }
-        return trusted && sent != NO_TIMEOUT ? sent : Math.min(sent, ownNanos);
+        return trusted && sent != NO_TIMEOUT ? sent : Math.min(sent, byDefault);
     }
 
     /** A value that is not a number is no value: it is the client's text, and no reason to fail its request. */

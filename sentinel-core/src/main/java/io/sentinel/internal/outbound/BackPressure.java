@@ -14,8 +14,8 @@ final class BackPressure {
     /** This many counters find every tenant with more than a fifth of the refusals. */
     private static final int COUNTERS = 4;
 
-    /** How far a tenant's refusals must lead before it is set apart. */
-    private static final int LEAD = 3;
+    /** How far a tenant's refusals must lead before it is set apart. Among equal tenants, chance seldom gets this far. */
+    private static final int LEAD = 8;
 
     private static final int MOST_TENANTS = 16;
 
@@ -33,6 +33,11 @@ final class BackPressure {
             shared = null;
         }
         return admitted;
+    }
+
+    /** Whether the backend has lately shed calls such as this tenant's. */
+    boolean isActive(@Nullable String tenant) {
+        return throttleOf(tenant) != null;
     }
 
     void recordAccepted(@Nullable String tenant) {

@@ -92,6 +92,10 @@ final class ManagedAttempt implements Attempt {
     /** A request is signed once, where it enters the system, and the same text is passed on from there. */
     private String callerHeader() {
         RequestState request = call.request;
+        if (call.followUp && call.service.isShedding(call.endpoint, call.tenant())) {
+            // Shedding this call would waste the backend's earlier work for the request, so it is shed last.
+            return call.engine.callerHeader.write(call.priority, 0, call.tenant(), began);
+        }
         String header = request == null ? null : request.header(call.priority);
         if (header == null) {
             header = call.engine.callerHeader.write(call.priority, call.rank(), call.tenant(), began);

@@ -41,6 +41,9 @@ final class ManagedCall implements RemoteCall {
     final Priority priority;
     final @Nullable RequestState request;
 
+    /** Whether the service has already worked for this request. */
+    final boolean followUp;
+
     /** Makes a state the one that nested calls see; only a method has any. */
     @Nullable
     Consumer<RequestState> nest;
@@ -63,13 +66,15 @@ final class ManagedCall implements RemoteCall {
             long now) {
         this.engine = engine;
         this.service = service;
-        this.endpoint = service.endpoint(resource, now);
+        // Users may choose both a foreign host and its paths, so those are not followed one by one.
+        this.endpoint = service.endpoint(target == Target.FOREIGN_HOST ? BoundedTable.OTHERS : resource, now);
         this.target = target;
         this.resource = resource;
         this.rule = engine.rules.of(resource);
         this.idempotent = rule.idempotent() == null ? idempotent : rule.idempotent();
         this.priority = priority;
         this.request = request;
+        this.followUp = request != null && request.wasServedBy(service);
         int inherited = request == null ? RequestState.NO_RANK : request.rank();
         this.rank = inherited == RequestState.NO_RANK && isThrottled() ? engine.ranks.random() : inherited;
     }
@@ -131,9 +136,7 @@ final class ManagedCall implements RemoteCall {
         }
         attempts++;
         ManagedAttempt attempt = new ManagedAttempt(this, address, deadline, now);
-        if (address != null && followsInstances()) {
-            service.begin(attempt, address);
-        }
+        service.begin(attempt, followsInstances() ? address : null);
         last = attempt;
         return attempt;
     }
@@ -142,8 +145,7 @@ final class ManagedCall implements RemoteCall {
         if (now >= deadline) {
             throw engine.deadlines.refuse(service.name, resource);
         }
-        boolean served = request != null && request.wasServedBy(service);
-        if (isThrottled() && !service.admits(endpoint, tenant(), Throttle.level(priority, rank), served, now)) {
+        if (isThrottled() && !service.admits(this, deadline, now)) {
             engine.events.publish(Kind.THROTTLED, service.name, resource);
             giveUp();
             throw new SystemBlockException(resource, BACK_PRESSURE);

@@ -22,6 +22,7 @@ final class RemoteService {
     /** What is known about one resource of the service. Only the service reads it. */
     static final class Endpoint {
         private final UsualLatency latency = new UsualLatency();
+        private final Backlog backlog = new Backlog();
         private @Nullable BackPressure backPressure;
     }
 
@@ -63,18 +64,26 @@ final class RemoteService {
         return balancer.avoids(address, idempotent, now);
     }
 
-    /** {@code exempt} lets the call through, though it still counts as on offer. */
-    synchronized boolean admits(Endpoint endpoint, @Nullable String tenant, int level, boolean exempt, long now) {
-        if (endpoint.backPressure == null || endpoint.backPressure.admits(tenant, level, now) || exempt) {
+    /** A call that follows another of its request always goes, though it still counts as on offer. */
+    synchronized boolean admits(ManagedCall call, long deadline, long now) {
+        BackPressure pressure = call.endpoint.backPressure;
+        boolean withinShare =
+                pressure == null || pressure.admits(call.tenant(), Throttle.level(call.priority, call.rank()), now);
+        if (call.followUp || (withinShare && call.endpoint.backlog.leavesTime(call.priority, deadline, now))) {
             return true;
         }
         throttled++;
         return false;
     }
 
-    /** Counts an attempt as in flight on the instance, if that is one that can be followed. */
-    synchronized void begin(ManagedAttempt attempt, String address) {
-        Instance instance = health.use(address, attempt.began);
+    synchronized boolean isShedding(Endpoint endpoint, @Nullable String tenant) {
+        return endpoint.backPressure != null && endpoint.backPressure.isActive(tenant);
+    }
+
+    /** Counts an attempt as in flight, also on the instance with this address if there is one to follow. */
+    synchronized void begin(ManagedAttempt attempt, @Nullable String address) {
+        attempt.call.endpoint.backlog.began();
+        Instance instance = address == null ? null : health.use(address, attempt.began);
         if (instance != null) {
             instance.inFlight++;
             attempt.instance = instance;
@@ -88,6 +97,7 @@ final class RemoteService {
     synchronized void end(ManagedAttempt attempt, AttemptResult result, boolean cutByDeadline, long now) {
         ManagedCall call = attempt.call;
         Endpoint endpoint = call.endpoint;
+        endpoint.backlog.ended(result, call.followUp, now);
         if (attempt.instance != null) {
             attempt.instance.inFlight--;
             health.record(attempt.instance, result, cutByDeadline, endpoint.latency, attempt.began, now);

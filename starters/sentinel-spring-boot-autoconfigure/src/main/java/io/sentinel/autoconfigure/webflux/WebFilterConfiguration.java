@@ -2,6 +2,8 @@ package io.sentinel.autoconfigure.webflux;
 
 import io.sentinel.Sentinel;
 import io.sentinel.autoconfigure.http.PathQuotaConfiguration;
+import io.sentinel.rule.CallerAttribute;
+import io.sentinel.rule.CallerAttribute.Source;
 import io.sentinel.spring.http.FormLogins;
 import io.sentinel.spring.http.PathQuotas;
 import io.sentinel.spring.webflux.ExchangeOrigins;
@@ -14,6 +16,7 @@ import io.sentinel.spring.webflux.RefusalWriter;
 import io.sentinel.spring.webflux.RouteGuard;
 import io.sentinel.spring.webflux.SecurityChains;
 import io.sentinel.spring.webflux.UserQuotaWebFilter;
+import java.util.Set;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -27,6 +30,18 @@ import reactor.core.publisher.Flux;
 @Configuration(proxyBeanMethods = false)
 @Import(PathQuotaConfiguration.class)
 class WebFilterConfiguration {
+
+    /** {@code autopilot.user} may name the signed-in user, who is loaded only when something asks. */
+    @Bean
+    NeedsUser sentinelAutopilotNeedsUser(Sentinel sentinel) {
+        boolean needed = sentinel.outbound()
+                .settings()
+                .user()
+                .map(CallerAttribute::source)
+                .filter(Set.of(Source.PRINCIPAL, Source.CLAIM, Source.BEAN)::contains)
+                .isPresent();
+        return () -> needed;
+    }
 
     /** In a gateway, its filter supplies the callbacks. */
     @Bean

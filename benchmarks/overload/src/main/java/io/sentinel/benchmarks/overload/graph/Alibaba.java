@@ -42,22 +42,31 @@ final class Alibaba implements Peer {
             BREAKERS.clear();
             DegradeRuleManager.loadRules(List.of());
         }
-        if (tuning.callsPerWorker() > 0) {
-            LIMITS.add(new FlowRule(address)
-                    .setGrade(RuleConstant.FLOW_GRADE_THREAD)
-                    .setCount(tuning.callsPerWorker() * replica.workers));
-        }
-        if (tuning.breaker()) {
-            Route.USUAL.stream()
-                    .flatMap(route -> route.callsOf(replica.service).stream())
-                    .distinct()
-                    .forEach(service -> BREAKERS.add(new DegradeRule(address + service.resource)
-                            .setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO)
-                            .setCount(0.5)
-                            .setMinRequestAmount(Tuning.FEWEST_CALLS)
-                            .setTimeWindow(1)));
+        limit(address, tuning.callsPerWorker() * replica.workers);
+        List<String> dependencies = Route.USUAL.stream()
+                .flatMap(route -> route.callsOf(replica.service).stream())
+                .distinct()
+                .map(service -> address + service.resource)
+                .toList();
+        for (String dependency : dependencies) {
+            limit(dependency, tuning.bulkhead());
+            if (tuning.breaker()) {
+                BREAKERS.add(new DegradeRule(dependency)
+                        .setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO)
+                        .setCount(0.5)
+                        .setMinRequestAmount(Tuning.FEWEST_CALLS)
+                        .setTimeWindow(1));
+            }
         }
         loaded = false;
+    }
+
+    private static void limit(String resource, int calls) {
+        if (calls > 0) {
+            LIMITS.add(new FlowRule(resource)
+                    .setGrade(RuleConstant.FLOW_GRADE_THREAD)
+                    .setCount(calls));
+        }
     }
 
     private static void loadRules() {

@@ -167,8 +167,8 @@ final class Cases {
     }
 
     /**
-     * A replica of the stock fails half its calls, the index is 20 times slower, clients retry, and one tenant sends
-     * three times what the stock can serve. The best goodput leaves out the bad replica.
+     * A replica of the stock is 10 times slower, the index is 20 times slower, clients retry, and one tenant sends
+     * three times what the stock can serve. The best goodput counts what the slow replicas can still do.
      */
     private static List<Figure> together(Trial trial) {
         int from = ONSET + 5;
@@ -178,13 +178,13 @@ final class Cases {
         graph.clientsRetryOnce = true;
         graph.load(BEARABLE * CAPACITY * (replicas - 1), Route.USUAL);
         graph.time.atSecond(ONSET, () -> {
-            graph.discover(Service.STOCK).get(0).failureRate = 0.5;
+            graph.discover(Service.STOCK).get(0).slowdown = 10;
             graph.discover(Service.INDEX).forEach(replica -> replica.slowdown = 20);
             graph.flood(3 * TWO_WORKERS * replicas, Route.BROWSE);
         });
         Tally tally = graph.run();
         double best = (double) tally.sent(from, end, Route.PROFILE)
-                + (end - from) * TWO_WORKERS * (replicas - 1 + replicas / 20.0);
+                + (end - from) * TWO_WORKERS * (replicas - 1 + 1 / 10.0 + replicas / 20.0);
         return List.of(
                 Figure.atLeast("goodput", (double) tally.answered(from, end) / best, 0.85),
                 Figure.atLeast("the other tenants' writes", tally.success(from, end, Route.CHECKOUT), 0));

@@ -10,7 +10,7 @@ record Contender(String name, Function<Replica, Protection> protect) {
     static final Contender NONE = new Contender("No protection", replica -> new RoundRobin(replica, Peer.NONE));
 
     /** Alibaba Sentinel has no rule until someone writes one. */
-    static final Contender ALIBABA = alibaba("Alibaba Sentinel", new Tuning(0, false, false));
+    static final Contender ALIBABA = alibaba("Alibaba Sentinel", new Tuning(0, 0, false, false));
 
     static final Contender RESILIENCE4J =
             new Contender("Resilience4j", replica -> new RoundRobin(replica, Resilience4j.defaults(replica)));

@@ -81,7 +81,8 @@ public final class GraphReport {
             for (List<Contender> settings : Contender.all()) {
                 List<Figure> best = settings.stream()
                         .map(contender -> each.play().apply(new Trial(contender, replicas, seed)))
-                        .max(Comparator.comparingDouble(GraphReport::merit))
+                        .max(Comparator.comparingDouble(GraphReport::merit)
+                                .thenComparingDouble(figures -> figures.get(0).margin()))
                         .orElseThrow();
                 System.out.println(each.title() + " | " + settings.get(0).name() + " | " + best);
                 panels.computeIfAbsent(each.title(), title -> new ArrayList<>()).add(best.get(0));
@@ -95,7 +96,7 @@ public final class GraphReport {
         }
     }
 
-    /** The best settings of a peer are those that miss the case's targets by the least. */
+    /** The best settings of a peer are those that miss the case's targets by the least, or else beat the first by most. */
     private static double merit(List<Figure> figures) {
         return figures.stream()
                 .filter(figure -> figure.unit() != Figure.Unit.COUNT)

@@ -63,8 +63,8 @@ final class Resilience4j implements Peer {
                 .maxAttempts(tuning.retries() ? Tuning.ATTEMPTS : 1)
                 .waitDuration(Duration.ofMillis(1))
                 .build();
-        Resilience4j peer =
-                new Resilience4j(replica, breaker, limit(0), tuning.callsPerWorker() * replica.workers, retry);
+        Resilience4j peer = new Resilience4j(
+                replica, breaker, limit(tuning.bulkhead()), tuning.callsPerWorker() * replica.workers, retry);
         peer.breaks = tuning.breaker();
         return peer;
     }
@@ -82,11 +82,11 @@ final class Resilience4j implements Peer {
 
     @Override
     public @Nullable Consumer<Boolean> call(Service service) {
+        Bulkhead bulkhead = bulkheads.computeIfAbsent(service, each -> Bulkhead.of(each.id, bulkheadConfig));
         if (!breaks) {
-            return FREE;
+            return bulkhead.tryAcquirePermission() ? succeeded -> bulkhead.onComplete() : null;
         }
         CircuitBreaker breaker = breakers.computeIfAbsent(service, each -> CircuitBreaker.of(each.id, breakerConfig));
-        Bulkhead bulkhead = bulkheads.computeIfAbsent(service, each -> Bulkhead.of(each.id, bulkheadConfig));
         if (!breaker.tryAcquirePermission()) {
             return null;
         }

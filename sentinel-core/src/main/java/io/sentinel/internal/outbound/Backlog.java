@@ -1,0 +1,74 @@
+package io.sentinel.internal.outbound;
+
+import static io.sentinel.internal.EngineClock.SECOND;
+
+import io.sentinel.outbound.AttemptResult;
+import io.sentinel.spi.Priority;
+
+/**
+ * Keeps a request from starting on an overloaded backend that it must call several times and has no time for. The
+ * backend bounds the wait of one call, and cannot know that four such waits make its work worthless. Not thread-safe.
+ *
+ * <p>By Little's law a new call takes about the calls in flight over the rate at which they end. With 20 in flight, 100
+ * ending a second and four calls for each request, a request needs 800 ms.
+ */
+final class Backlog {
+
+    /** It acts only while the backend has shed this many calls, each within this time of the one before. */
+    private static final int FEWEST_SHED = 5;
+
+    private static final long SHEDDING_LASTS_NANOS = 10 * SECOND;
+
+    /** The rate is over about this long, which is many calls and yet follows a recovery. */
+    private static final double RATE_NANOS = SECOND / 2.0;
+
+    /** A backend that is slow by nature must not be starved, so this part of the calls in flight when it shed may stay. */
+    private static final double KEPT_IN_FLIGHT = 0.4;
+
+    /** The share of the calls that follow another of their request is over about 200 served calls. */
+    private static final double SMOOTHING = 0.005;
+
+    /** Below this, requests mostly call once. The backend's own limit is then enough, and is fair to tenants. */
+    private static final double FEWEST_FOLLOW_UPS = 0.2;
+
+    /** One batch job with thousands of calls must not make every request look like it. */
+    private static final double MOST_FOLLOW_UPS = 0.8;
+
+    /** The part of its remaining time that a request may expect to need, by priority. The rest is for chance. */
+    private static final double[] TIME_SHARES = {0.7, 0.5, 0.35};
+
+    private int inFlight;
+    private double followUps;
+    private double recentEnds;
+    private long lastEndAt;
+    private int shed;
+    private long lastShedAt;
+    private int inFlightWhenShed;
+
+    boolean leavesTime(Priority priority, long deadline, long now) {
+        boolean shedding = shed >= FEWEST_SHED && now - lastShedAt < SHEDDING_LASTS_NANOS;
+        if (!shedding || followUps < FEWEST_FOLLOW_UPS || inFlight <= KEPT_IN_FLIGHT * inFlightWhenShed) {
+            return true;
+        }
+        double callNanos = inFlight * RATE_NANOS / Math.max(1, recentEnds);
+        double calls = 1 / (1 - Math.min(MOST_FOLLOW_UPS, followUps));
+        return calls * callNanos <= TIME_SHARES[priority.ordinal()] * (double) (deadline - now);
+    }
+
+    void began() {
+        inFlight++;
+    }
+
+    void ended(AttemptResult result, boolean followUp, long now) {
+        if (result == AttemptResult.OVERLOADED) {
+            shed = now - lastShedAt < SHEDDING_LASTS_NANOS ? Math.min(FEWEST_SHED, shed + 1) : 1;
+            lastShedAt = now;
+            inFlightWhenShed = inFlight;
+        } else if (result == AttemptResult.SUCCESS) {
+            followUps += SMOOTHING * ((followUp ? 1 : 0) - followUps);
+            recentEnds = recentEnds / (1 + Math.max(0, now - lastEndAt) / RATE_NANOS) + 1;
+            lastEndAt = now;
+        }
+        inFlight--;
+    }
+}
