@@ -19,13 +19,13 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.CONCURRENT)
 abstract class ConsumerContract extends Consumers {
 
-    /** The listener of the last one takes batches of up to 250 messages. */
+    /** The listener of the last one takes batches of 30 messages or more. */
     static final List<String> CASES = List.of("burst", "queue", "outage", "inner", "restart", "batch");
 
     /** How often a message that fails is tried before it becomes a dead letter. */
     abstract int attempts();
 
-    abstract void stop(String destination);
+    abstract void stop(String destination) throws Exception;
 
     abstract void start(String destination);
 

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.listener.ConsumeOrderlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerOrderly;
+import org.apache.rocketmq.client.consumer.store.OffsetStore;
+import org.apache.rocketmq.client.consumer.store.ReadOffsetType;
 import org.apache.rocketmq.client.impl.consumer.DefaultMQPushConsumerImpl;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
@@ -187,9 +189,18 @@ class RocketMqIT {
             }
         }
 
+        /** A client sends its last offsets without waiting, so they could reach the broker after the next one has asked. */
         @Override
-        void stop(String topic) {
-            containers(topic).forEach(DefaultRocketMQListenerContainer::stop);
+        @SuppressWarnings("deprecation")
+        void stop(String topic) throws Exception {
+            DefaultRocketMQListenerContainer container = containers(topic).get(0);
+            OffsetStore offsets = container.getConsumer().getOffsetStore();
+            MessageQueue queue = new MessageQueue(topic, RocketMqServer.BROKER, 0);
+            long handled = offsets.readOffset(queue, ReadOffsetType.READ_FROM_MEMORY);
+            if (handled > 0) {
+                offsets.updateConsumeOffsetToBroker(queue, handled, false);
+            }
+            container.stop();
         }
 
         /** A RocketMQ consumer cannot be started twice, so this makes a new listener bean, which gets a new container. */

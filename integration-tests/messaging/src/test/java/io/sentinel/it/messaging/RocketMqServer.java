@@ -73,6 +73,11 @@ final class RocketMqServer {
             }
         }
         broker.start();
+        // The broker registers only with name servers that a background scan has found, and next tries after 10 s.
+        while (names.getRouteInfoManager().pickupTopicRouteData(arguments.get(3)) == null) {
+            Thread.sleep(50);
+            broker.registerBrokerAll(true, false, true);
+        }
 
         try (ServerSocket ready =
                 new ServerSocket(Integer.parseInt(arguments.get(2)), 1, InetAddress.getLoopbackAddress())) {
