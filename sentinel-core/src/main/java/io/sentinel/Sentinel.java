@@ -13,7 +13,6 @@ import io.sentinel.internal.stat.StatisticsReader;
 import io.sentinel.metric.RuleUse;
 import io.sentinel.metric.Statistics;
 import io.sentinel.outbound.OutboundSettings;
-import io.sentinel.spi.Call;
 import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.spi.InitFunc;
 import io.sentinel.spi.SentinelSettings;
@@ -63,7 +62,7 @@ public final class Sentinel implements AutoCloseable {
         OutboundEngine calls = new OutboundEngine(
                 services,
                 outboundSettings,
-                Sentinel::originOf,
+                call -> adaptiveLimits().tenantOf(call),
                 Outbound.users(outboundSettings, services),
                 rules::ruleSet);
         this.outbound = new Outbound(services, outboundSettings, calls);
@@ -72,10 +71,6 @@ public final class Sentinel implements AutoCloseable {
         Reporter reporter = new Reporter(services, statistics);
         this.extensions = new Extensions(services, resources, admission.priorities(), reporter, discovery);
         this.adaptiveLimits = new AdaptiveLimits(services, resources);
-    }
-
-    private static @Nullable String originOf(Call call) {
-        return call.caller().origin().isEmpty() ? null : call.caller().origin();
     }
 
     public static SentinelBuilder builder() {

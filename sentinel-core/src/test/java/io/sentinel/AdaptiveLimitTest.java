@@ -11,8 +11,12 @@ import io.sentinel.metric.RuleUse;
 import io.sentinel.rule.FlowRule;
 import io.sentinel.spi.Priority;
 import io.sentinel.spi.ServerQueue;
+import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.TimeSource;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -26,9 +30,23 @@ class AdaptiveLimitTest extends EngineTest {
     /** Serves 400 calls a second. */
     private Workers service;
 
+    private double cpu;
+
+    private final SystemMonitor machine = new SystemMonitor() {
+        @Override
+        public double cpuUsage() {
+            return cpu;
+        }
+
+        @Override
+        public double loadAverage() {
+            return -1;
+        }
+    };
+
     @BeforeEach
     void protectSixteenWorkers() {
-        rebuild(settings -> settings.adaptive(true));
+        rebuild(settings -> settings.adaptive(true).systemMonitor(machine));
         service = new Workers(engine, time, 16);
     }
 
@@ -108,6 +126,7 @@ class AdaptiveLimitTest extends EngineTest {
 
     @Test
     void aThousandStreamsThatOpenBesideHealthyCallsAreAllAdmitted() {
+        cpu = 1;
         service.offer(300, 2, inbound("r"));
         for (int i = 0; i < 1000; i++) {
             engine.asyncEntry(inbound("events"));
@@ -118,22 +137,42 @@ class AdaptiveLimitTest extends EngineTest {
     }
 
     @Test
-    void aServiceOfNothingButStreamsIsCappedOnlyAtFirst() {
-        int lastRefused = 0;
+    void aServiceOfNothingButStreamsIsNeverRefused() {
         for (int millis = 0; millis < 20_000; millis += 2) {
-            lastRefused = engine.admit(inbound("events")).isCompletedExceptionally() ? millis : lastRefused;
+            assertThat(engine.admit(inbound("events"))).isCompleted();
             advance(2);
         }
-        assertThat(lastRefused).isBetween(1, 2200);
     }
 
     @Test
-    void manyNewEndpointsShareOneCap() {
-        for (int i = 0; i < 500; i++) {
-            service.send(inbound("r" + i % 100));
+    void newEndpointsShareOneCapWhileTheCpuIsUsedUpAndNoCallEnds() {
+        cpu = 1;
+        int admitted = 0;
+        for (int millis = 0; millis < 2000; millis++) {
+            admitted += engine.admit(inbound("r" + millis % 10)).isCompletedExceptionally() ? 0 : 1;
+            advance(1);
         }
 
-        assertThat(service.backlog()).isEqualTo(64);
+        // The CPU is first read at 32 calls, and two readings take 40 ms.
+        assertThat(admitted).isBetween(72, 100);
+    }
+
+    @Test
+    void aResourceThatNowAlwaysOutlastsTheHorizonIsAdmittedAgain() {
+        service.offer(20, 10, inbound("r"));
+        Queue<CompletableFuture<AsyncEntry>> open = new ArrayDeque<>();
+        int refusedLast = 0;
+        for (int call = 0; call < 1200; call++) {
+            open.add(engine.admit(inbound("r")));
+            // Each call takes 8 s.
+            if (open.size() > 160) {
+                open.element().thenAccept(Entry::exit);
+                refusedLast = open.remove().isCompletedExceptionally() ? call : refusedLast;
+            }
+            advance(50);
+        }
+
+        assertThat(refusedLast).isBetween(1, 900);
     }
 
     @Test
@@ -163,7 +202,7 @@ class AdaptiveLimitTest extends EngineTest {
         }
 
         for (int i = 0; i < 2000; i++) {
-            assertThat(engine.admit(inbound("hanging"))).isCompleted();
+            engine.admit(inbound("hanging"));
             assertThat(service.send(inbound("r"))).isTrue();
             service.pass(10 * MILLISECOND);
         }

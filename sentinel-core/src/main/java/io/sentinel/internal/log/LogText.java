@@ -9,8 +9,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** The forms that both log files use. */
-final class LogText {
+/** The forms that the logs use. */
+public final class LogText {
 
     static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
 
@@ -19,7 +19,7 @@ final class LogText {
     private LogText() {}
 
     /** A user's text as one field: it can neither end the line nor add a column. */
-    static String field(String text) {
+    public static String field(String text) {
         return SEPARATORS.matcher(text).replaceAll("_");
     }
 

@@ -1,157 +1,177 @@
 package io.sentinel.internal.overload;
 
+import static io.sentinel.internal.EngineClock.SECOND;
+
 import io.sentinel.block.BlockException;
 import io.sentinel.block.SystemBlockException;
-import io.sentinel.internal.EngineClock;
+import io.sentinel.internal.Services;
+import io.sentinel.internal.engine.ChainGuard;
 import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.spi.Call;
-import io.sentinel.spi.Guard;
 import io.sentinel.spi.Permit;
 import io.sentinel.spi.Priority;
 import io.sentinel.spi.ServerQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One limit that several resources share. The package's description explains it. Thread-safe, and needs no thread. */
+/** The limits on the calls of several resources. The package's description explains them. Thread-safe. */
 public final class AdaptiveLimit {
 
-    private static final long LONGEST_REQUEST = 5 * EngineClock.SECOND;
-    private static final long LONGEST_DEPENDENCY_CALL = 60 * EngineClock.SECOND;
+    /** A request that is open for longer is a stream or has lost its client, whose time-out is seldom longer. */
+    private static final long REQUEST_HORIZON_NANOS = 5 * SECOND;
+
+    /** A resource that a rule names is known to be work, so its calls may be slow without being taken for streams. */
+    private static final long RULE_HORIZON_NANOS = 60 * SECOND;
 
     private final Endpoints endpoints;
-    private final Gate gate = new Gate();
-    private final Newcomers newcomers = new Newcomers();
-    private final Line line = new Line();
-    private final Gauge gauge = new Gauge();
-    private final Ledger ledger = new Ledger(gauge);
-    private final Governor governor;
-    private final AtomicBoolean turning = new AtomicBoolean();
-    private volatile Round round = Round.NONE;
+    private final LimitController controller;
+    private final Function<Call, String> tenants;
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private volatile long roundClosesAt = Long.MIN_VALUE;
+    private volatile AdaptiveStatus status = AdaptiveStatus.IDLE;
 
-    private AdaptiveLimit(int maxResources, long longestNanos, BooleanSupplier mayStart) {
-        this.endpoints = new Endpoints(maxResources, longestNanos);
-        this.governor = new Governor(ledger, gauge, newcomers, line, mayStart);
+    private AdaptiveLimit(Endpoints endpoints, LimitController controller, Function<Call, String> tenants) {
+        this.endpoints = endpoints;
+        this.controller = controller;
+        this.tenants = tenants;
     }
 
-    /** For a service's inbound calls. It starts to refuse only while {@code mayStart} agrees. */
+    /** For a service's inbound calls, shared fairly between the tenants that {@code tenants} names. */
+    public static AdaptiveLimit ofService(Services services, Function<Call, String> tenants) {
+        return new AdaptiveLimit(
+                new Endpoints(services.settings().maxResources(), REQUEST_HORIZON_NANOS),
+                new LimitController(services, () -> true),
+                tenants);
+    }
+
+    /** For a system rule. It starts to refuse only while {@code mayStart} agrees. */
     public static AdaptiveLimit ofService(int maxResources, BooleanSupplier mayStart) {
-        return new AdaptiveLimit(maxResources, LONGEST_REQUEST, mayStart);
+        return new AdaptiveLimit(
+                new Endpoints(maxResources, REQUEST_HORIZON_NANOS), new LimitController(null, mayStart), call -> "");
     }
 
-    /** For one resource that a rule names, and whose calls can therefore be slow without being taken for streams. */
-    public static AdaptiveLimit ofResource() {
-        return new AdaptiveLimit(1, LONGEST_DEPENDENCY_CALL, () -> true);
+    /** For one resource that a rule names. */
+    static AdaptiveLimit ofResource() {
+        return new AdaptiveLimit(
+                new Endpoints(1, RULE_HORIZON_NANOS), new LimitController(null, () -> true), call -> "");
     }
 
     /** A guard for the inbound calls of one resource. What has been learned is not in it, and outlives it. */
-    public Guard inboundGuard(String limitType) {
-        return new Door(true, (call, limit) -> SystemBlockException.overLimit(call.resource(), limitType, limit));
+    public ChainGuard inboundGuard(String limitType) {
+        return new ResourceGuard(
+                true, (call, limit) -> SystemBlockException.overLimit(call.resource(), limitType, limit));
     }
 
     /** The same for calls in either direction. */
-    public Guard guard(Refusals refusals) {
-        return new Door(false, refusals);
+    ChainGuard guard(RefusalFactory refusals) {
+        return new ResourceGuard(false, refusals);
     }
 
     public void watch(ServerQueue queue) {
-        line.watch(queue);
+        controller.server.watch(queue);
+    }
+
+    /** About how long a request that gets one of the server's threads now has waited for it. */
+    public long serverWaitNanos() {
+        return controller.server.waitNanos();
     }
 
     public AdaptiveStatus status(long now) {
-        return roundAt(now).status();
+        closeRoundIfDue(now);
+        return status;
     }
 
-    /** While one thread turns the round, the others go on under the old terms. */
-    private Round roundAt(long now) {
-        if (now >= round.closesAt() && !turning.get() && turning.compareAndSet(false, true)) {
+    /** While one thread closes the round, the others go on under the old terms. */
+    private void closeRoundIfDue(long now) {
+        if (now >= roundClosesAt && !closing.get() && closing.compareAndSet(false, true)) {
             try {
-                if (now >= round.closesAt()) {
-                    int taken = gate.taken();
-                    Round next = governor.next(round, gate.drain(), now);
-                    gate.correct(next.status().inFlight() - taken, next.limits() != null);
-                    round = next;
+                if (now >= roundClosesAt) {
+                    status = controller.closeRound(now);
+                    roundClosesAt = now + controller.roundNanos();
                 }
             } finally {
-                turning.set(false);
+                closing.set(false);
             }
         }
-        return round;
     }
 
     /** Makes the exception for a call that met a limit. */
     @FunctionalInterface
-    public interface Refusals {
+    interface RefusalFactory {
         BlockException refuse(Call call, int limit);
     }
 
-    /** One resource's way in. The reference is its latest cohort. */
+    /** The guard of one resource. The reference is its latest cohort. */
     @SuppressWarnings("serial") // It extends the reference only to save a pointer on every call.
-    private final class Door extends AtomicReference<@Nullable Cohort> implements Guard {
+    private final class ResourceGuard extends AtomicReference<@Nullable Cohort> implements ChainGuard {
 
         private final boolean inboundOnly;
-        private final Refusals refusals;
+        private final RefusalFactory refusals;
 
-        Door(boolean inboundOnly, Refusals refusals) {
+        ResourceGuard(boolean inboundOnly, RefusalFactory refusals) {
             this.inboundOnly = inboundOnly;
             this.refusals = refusals;
         }
 
         @Override
+        @SuppressWarnings("ReferenceEquality") // FREE is one instance.
         public Permit reserve(Call call) {
             if (inboundOnly && !call.inbound()) {
                 return Permit.FREE;
             }
             Cohort cohort = get();
-            if (cohort == null || call.nanos() >= cohort.round.closesAt()) {
+            if (cohort == null || call.nanos() >= cohort.closesAt) {
                 cohort = renew(call);
             }
-            if (cohort.limited) {
-                return reserveUnderLimit(call, cohort);
-            }
-            cohort.start();
-            return cohort;
+            return cohort.terms == Endpoint.Terms.FREE ? cohort.start() : reserveOnTerms(call, cohort);
         }
 
-        @SuppressWarnings("ReferenceEquality") // Each round is one instance.
         private Cohort renew(Call call) {
-            roundAt(call.nanos());
+            closeRoundIfDue(call.nanos());
             while (true) {
                 Cohort latest = get();
-                Round current = round;
-                if (latest != null && latest.round == current) {
+                long closesAt = roundClosesAt;
+                if (latest != null && latest.closesAt == closesAt) {
                     return latest;
                 }
-                Endpoint endpoint = endpoints.of(call.resource(), call.nanos());
-                Cohort next = new Cohort(endpoint, current, gate, newcomers.gate, call.nanos());
+                Cohort next = new Cohort(endpoints.of(call.resource(), call.nanos()), call.nanos(), closesAt);
                 if (compareAndSet(latest, next)) {
-                    ledger.register(next);
+                    controller.register(next);
                     return next;
                 }
             }
         }
 
-        private Permit reserveUnderLimit(Call call, Cohort cohort) {
-            Priority priority = call.priority();
-            int shares = priority == Priority.CRITICAL ? 2 : 1;
-            Round.Limits limits = cohort.round.limits();
-            if (limits != null) {
-                int limit = limits.of(priority);
-                if (cohort.stuck && cohort.inFlight() + cohort.openBefore >= (long) shares * limits.normal()) {
-                    return new Permit.Refused(refusals.refuse(call, limits.normal()));
-                }
-                int inLine = line.counted(gate.taken(), limits.admittedShare());
-                if (!gate.enter(priority, limit - inLine, cohort.holdsPlaces ? 1 : 0)) {
-                    return new Permit.Refused(refusals.refuse(call, limit));
-                }
+        private Permit reserveOnTerms(Call call, Cohort cohort) {
+            Endpoint.Terms terms = cohort.terms;
+            if (terms.threadCap() > 0) {
+                return refuse(call, terms.threadCap(), controller.threadLog, "");
             }
-            int cap = cohort.round.newcomerCap();
-            if (cohort.newcomer && cohort.round.wary() && !newcomers.gate.enter(priority, shares * cap, 1)) {
-                return new Permit.Refused(refusals.refuse(call, cap));
+            boolean trial = cohort.isOnTrial();
+            Bottleneck bottleneck = terms.bottleneck();
+            Limits limits = terms.limits();
+            if (bottleneck == null || limits == null) {
+                int cap = call.priority() == Priority.CRITICAL ? 2 * terms.coldCap() : terms.coldCap();
+                return controller.coldStart.gate.enter(trial ? Integer.MAX_VALUE : cap)
+                        ? cohort.start()
+                        : refuse(call, cap, controller.coldLog(), "");
             }
-            cohort.start();
-            return cohort;
+            String tenant = tenants.apply(call);
+            FairShare.Claim claim = bottleneck.shares.claim(call, tenant, terms.baselineNanos());
+            int limit = trial ? limits.fitting() : claim.limitAmong(limits);
+            if (!bottleneck.gate.enter(limit - controller.server.waiting(bottleneck, bottleneck.gate.taken()))) {
+                return refuse(call, limit, bottleneck.log, tenant);
+            }
+            Permit permit = (claim.small() ? cohort.small : cohort).start();
+            return claim.admit(permit, bottleneck.gate.taken());
+        }
+
+        private Permit refuse(Call call, int limit, SheddingLog log, String tenant) {
+            log.refused(call, tenant);
+            return new Permit.Refused(refusals.refuse(call, limit));
         }
     }
 }

@@ -1,98 +1,130 @@
 package io.sentinel.internal.overload;
 
-/** What one kind of call takes when nothing is in its way. The wider its times are spread, the longer its memory. */
+/**
+ * The mean time of one kind of call when it meets no queue. The minimum would not do: it makes every spread of service
+ * times look like a queue, and a limit built on it shrinks for ever.
+ */
 final class Baseline {
 
-    /** So many calls, times the spread, give a mean to within an eighth. */
-    private static final double ENOUGH = 64;
+    /** A difference of so many standard errors is not chance, which gives one in a few hundred times. */
+    static final double SIGNIFICANT = 3;
 
-    private static final double MEMORY = 8 * ENOUGH;
-    private static final double SURPRISE_SIGMAS = 3;
-    private static final double STILL_FALLING = 0.7;
+    /** So many calls for each unit of spread give a mean to within an eighth. */
+    private static final double ENOUGH_CALLS = 64;
 
-    private final Times unhindered = new Times();
-    private final Times recent = new Times();
+    /** The calls that are remembered for each unit of spread, which give a mean to within 5%. */
+    private static final double MEMORY_CALLS = 512;
 
-    /** What the running trial or probe has seen. */
-    final Times sample = new Times();
+    /** So many calls that met no queue confirm a guess. */
+    private static final double GUESS_CALLS = 8;
 
-    /** Whether it comes from a sample that may have stood in a queue, and is not worth merging with a better one. */
-    private boolean provisional;
+    /** Beside a probe's sample, the older calls count as so many for each unit of spread, as things may have changed. */
+    private static final double MERGED_CALLS = 16;
 
-    private double drift;
+    /** They outweigh a sample that differs by no more than this, or a limit that starves its probes could never grow. */
+    private static final double MOST_MERGED = 4;
+
+    private final LatencyStats unqueued = new LatencyStats();
+    private final LatencyStats recent = new LatencyStats();
+
+    /** What the running probe has seen. */
+    final LatencyStats sample = new LatencyStats();
+
+    /** How many more calls must be measured before the baseline is no longer a guess that may include a queue. */
+    private double callsToConfirm;
 
     boolean isKnown() {
-        return unhindered.calls() > 0;
+        return unqueued.calls() > 0;
     }
 
-    /** Whether it rests on so few calls that any others, queued or not, are better than none. */
     boolean isGuess() {
-        return unhindered.calls() < 4;
+        return callsToConfirm > 0;
+    }
+
+    /** Whether it rests on too few calls to have seen their tail. */
+    boolean isRough() {
+        return unqueued.calls() < 2 * ENOUGH_CALLS * (1 + spread());
     }
 
     double nanos() {
-        return unhindered.mean();
+        return unqueued.mean();
     }
 
     double spread() {
-        return unhindered.spread();
+        return unqueued.spread();
     }
 
-    /** Catches up with the {@link Drift}. A settled baseline needs none to fall: {@link #observe} sees to that. */
-    void follow(double total, boolean moving) {
-        if (moving && (total > drift || (total < drift && provisional))) {
-            unhindered.scale(Math.exp(total - drift));
-        }
-        drift = total;
+    double calls() {
+        return unqueued.calls();
     }
 
     /** Takes in calls that met no queue. */
     void learn(int calls, double nanos) {
-        unhindered.add(calls, nanos);
-        provisional &= unhindered.calls() < ENOUGH;
-        unhindered.fadeTo(MEMORY * (1 + spread()));
+        callsToConfirm = Math.max(0, callsToConfirm - calls);
+        unqueued.add(calls, nanos);
+        unqueued.fadeTo(MEMORY_CALLS * (1 + spread()));
     }
 
-    /** Takes in any calls. Load makes none quicker, so if they clearly beat the baseline, it is out of date. */
+    /** Takes in calls that may have met a queue, for want of better ones. */
+    void guess(int calls, double nanos) {
+        callsToConfirm = GUESS_CALLS;
+        unqueued.add(calls, nanos);
+    }
+
+    /** Takes in any calls. Load makes no call quicker, so if they clearly beat the baseline, it is out of date. */
     void observe(int calls, double nanos) {
         recent.add(calls, nanos);
-        recent.fadeTo(ENOUGH * (1 + spread()));
-        double atMost = recent.mean() * (1 + SURPRISE_SIGMAS * Math.sqrt((1 + spread()) / recent.calls()));
+        recent.fadeTo(ENOUGH_CALLS * (1 + spread()));
+        double atMost = recent.mean() * (1 + SIGNIFICANT * Math.sqrt((1 + spread()) / recent.calls()));
         if (atMost < nanos()) {
-            unhindered.scale(atMost / nanos());
+            scale(atMost / nanos());
         }
     }
 
-    /** Puts the real time of calls in the place of the age at which a trial or probe booked them. */
-    void amend(int calls, double bookedNanos, double nanos) {
-        if (nanos > bookedNanos) {
-            unhindered.add(calls, nanos);
-            unhindered.add(-calls, bookedNanos);
+    /** Supposes that recent calls met no queue, until a probe says otherwise. */
+    void assumeRecent() {
+        if (recent.mean() > nanos()) {
+            unqueued.clear();
+            unqueued.add(recent);
+            callsToConfirm = GUESS_CALLS;
         }
+    }
+
+    void copy(Baseline other) {
+        unqueued.clear();
+        unqueued.add(other.unqueued);
+        recent.clear();
+        callsToConfirm = other.callsToConfirm;
+    }
+
+    void scale(double factor) {
+        unqueued.scale(factor);
     }
 
     /** Merges the sample into what was known, or replaces that if chance cannot explain the difference. */
     void adoptSample() {
-        if (sample.calls() > 0) {
-            // One freak call among a few must not raise it far.
-            double atMost = isKnown()
-                    ? Math.max(2 * nanos(), sample.mean() / Math.pow(1 + 2 * sampleError(), 2))
-                    : sample.mean();
-            boolean replaced = provisional || isSurprised();
-            provisional = !isKnown() || (replaced && sample.mean() < STILL_FALLING * nanos());
-            unhindered.fadeTo(replaced ? 0 : ENOUGH * spread());
-            unhindered.add(sample);
-            unhindered.scale(Math.min(1, atMost / nanos()));
-            sample.fadeTo(0);
+        double error = sampleError();
+        // One freak call among a few must not raise it far, and a sample that misses the tail must not lower it far.
+        double atMost = Math.max(2 * nanos(), sample.mean() / Math.exp(SIGNIFICANT * error));
+        double atLeast = Math.min(nanos(), sample.mean() * (1 + error));
+        double difference = Math.abs(Math.log(sample.mean() / nanos()));
+        if (isGuess() || difference > SIGNIFICANT * error) {
+            // The old calls still show the spread.
+            scale(sample.mean() / nanos());
+            unqueued.fadeTo(sample.calls());
+        } else if (difference > SIGNIFICANT / 2 * error) {
+            unqueued.fadeTo(Math.min(MOST_MERGED * sample.calls(), MERGED_CALLS * (1 + spread())));
+        } else {
+            unqueued.fadeTo(MERGED_CALLS * (1 + spread()));
         }
+        unqueued.add(sample);
+        scale(Math.max(atLeast, Math.min(atMost, nanos())) / nanos());
+        callsToConfirm = Math.max(0, callsToConfirm - sample.calls());
+        sample.clear();
     }
 
-    private boolean isSurprised() {
-        return !isKnown() || Math.abs(Math.log(sample.mean() / nanos())) > SURPRISE_SIGMAS * sampleError();
-    }
-
-    /** The relative error that chance gives the sample's mean. */
+    /** The standard error of the logarithm of the sample's mean. */
     double sampleError() {
-        return Math.sqrt(Math.max(spread(), sample.spread()) / Math.max(1, sample.calls()));
+        return Math.sqrt(Math.log1p(Math.max(spread(), sample.spread()) / Math.max(1, sample.calls())));
     }
 }

@@ -4,105 +4,113 @@ import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
 import io.sentinel.spi.Permit;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The calls of one endpoint that were admitted in one round, and the permit of each of them. Knowing when they began
- * gives the age of the calls in flight without a record for each.
+ * gives the age of the calls in flight without a record for each. Any thread may start and end calls.
  */
 final class Cohort implements Permit {
 
     final Endpoint endpoint;
-    final Round round;
+    final Endpoint.Terms terms;
+    final Baseline baseline;
     final long openedAt;
+    final long closesAt;
 
-    /** Whether there is any limit or cap that its calls could meet. */
-    final boolean limited;
-
-    /** Whether its endpoint hangs and has a cap of its own, and how much of that earlier calls have taken. */
-    final boolean stuck;
-
-    final int openBefore;
+    /** While there is a limit, the calls of small tenants are counted apart. They may be far cheaper than those of
+     * the tenant that is shed, and the mix of the two changes with the limit. */
+    final Cohort small;
 
     final Ends successes = new Ends();
+    final Ends failures = new Ends();
 
-    /** Failed and abandoned calls, whose times have nothing to do with those of successes. */
-    final Ends others = new Ends();
-
-    private final Gate gate;
-    private final Gate newcomerGate;
     private final LongAdder started = new LongAdder();
 
-    // Which gate its calls leave by, if any.
-    volatile boolean holdsPlaces;
-    volatile boolean newcomer;
+    /** Set at the horizon, from when its calls hold no places. */
+    private volatile boolean expired;
 
-    // The ledger's own.
+    // The rest is used only by the thread that closes rounds.
+    int admitted;
+    int newlyAdmitted;
     int open;
-    boolean quiet;
-    boolean onTrial;
-    boolean seen;
 
-    /** The time at which a trial or probe booked each of the calls that it did not wait for, or 0. */
-    double bookedNanos;
+    /** Whether so little was in flight that its calls met no queue. */
+    boolean unqueued;
 
-    Cohort(Endpoint endpoint, Round round, Gate gate, Gate newcomerGate, long now) {
+    Cohort(Endpoint endpoint, long openedAt, long closesAt) {
         this.endpoint = endpoint;
-        this.round = round;
-        this.gate = gate;
-        this.openedAt = now;
-        this.newcomerGate = newcomerGate;
-        this.newcomer = endpoint.isNewcomer();
-        this.stuck = round.wary() && endpoint.standing() == Endpoint.Standing.STUCK;
-        this.openBefore = endpoint.open();
-        this.limited = round.limits() != null || (newcomer && round.wary());
-        this.holdsPlaces = endpoint.holdsPlaces();
+        this.terms = endpoint.terms();
+        this.baseline = endpoint.baseline;
+        this.openedAt = openedAt;
+        this.closesAt = closesAt;
+        this.small = terms.limits() == null ? this : new Cohort(this);
     }
 
-    void start() {
+    private Cohort(Cohort others) {
+        this.endpoint = others.endpoint;
+        this.terms = others.terms;
+        this.baseline = endpoint.smallBaseline;
+        this.openedAt = others.openedAt;
+        this.closesAt = others.closesAt;
+        this.small = this;
+    }
+
+    Cohort start() {
         started.increment();
+        return this;
     }
 
-    long started() {
-        return started.sum();
+    /** Whether the next call is one of those that its terms let in on trial. */
+    boolean isOnTrial() {
+        return terms.trialCalls() > 0
+                && started.sum() + (small.equals(this) ? 0 : small.started.sum()) < terms.trialCalls();
     }
 
-    /** Its calls in flight at this moment, for any thread. */
-    long inFlight() {
-        long starts = started.sum();
-        long ends = successes.count() + others.count();
-        // The counts of ends wrap around, so only the low bits of the difference mean anything.
-        return (starts - ends) << Ends.CALLS_SHIFT >> Ends.CALLS_SHIFT;
+    @Nullable
+    Probe probe() {
+        Limits limits = terms.limits();
+        Probe probe = limits == null ? null : limits.probe();
+        return probe != null && probe.isRunning() ? probe : null;
     }
 
     @Override
     public void cancel(Call call) {
         started.decrement();
-        leave();
+        if (expired) {
+            endpoint.lateEnd(false);
+        } else {
+            endpoint.leave();
+        }
     }
 
     @Override
     public void complete(Call call, Outcome outcome, long endNanos) {
-        (outcome == Outcome.SUCCESS ? successes : others).add(endNanos - call.nanos());
-        leave();
-    }
-
-    private void leave() {
-        if (holdsPlaces) {
-            gate.leave();
-        } else if (newcomer) {
-            newcomerGate.leave();
+        boolean success = outcome == Outcome.SUCCESS;
+        (success ? successes : failures).add(endNanos - call.nanos());
+        if (expired) {
+            endpoint.lateEnd(success && terms.limits() != null);
+        } else {
+            endpoint.leave();
         }
     }
 
     /**
-     * Takes in what has happened since the last reading. Starts are read first, here and above, so that a reader who is
-     * held up counts too few calls in flight and never too many.
+     * Takes in what has happened since the last reading. Starts are read first, so that a reader who is held up counts
+     * too few calls in flight and never too many.
      */
     void read() {
-        long starts = started.sum();
+        int starts = (int) started.sum();
         successes.read();
-        others.read();
-        open = (int) Math.max(0, starts - successes.total - others.total);
+        failures.read();
+        newlyAdmitted = starts - admitted;
+        admitted = starts;
+        open = Math.max(0, starts - successes.total - failures.total);
+    }
+
+    /** Gives up the places of its open calls. */
+    void expire() {
+        expired = true;
     }
 
     /**
@@ -113,27 +121,24 @@ final class Cohort implements Permit {
 
         private static final int CALLS_SHIFT = 40;
         private static final int UNIT_SHIFT = 10;
-        private static final long LONGEST = 1L << 26;
+
+        /** About a minute, which is the furthest horizon. */
+        private static final long LONGEST_UNITS = 1L << 26;
 
         private final LongAdder packed = new LongAdder();
         private long before;
-        private long total;
+        private int total;
 
         /** The calls that the last reading found, and their mean time. */
         int calls;
 
         double meanNanos;
 
-        void add(long nanos) {
-            packed.add((1L << CALLS_SHIFT) + Math.min(LONGEST, (nanos >> UNIT_SHIFT) + 1));
+        private void add(long nanos) {
+            packed.add((1L << CALLS_SHIFT) + Math.min(LONGEST_UNITS, (nanos >> UNIT_SHIFT) + 1));
         }
 
-        /** All so far, modulo 24 bits. */
-        long count() {
-            return packed.sum() >>> CALLS_SHIFT;
-        }
-
-        void read() {
+        private void read() {
             long growth = packed.sum() - before;
             before += growth;
             calls = (int) (growth >>> CALLS_SHIFT);

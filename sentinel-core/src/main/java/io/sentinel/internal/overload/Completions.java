@@ -15,13 +15,24 @@ final class Completions {
     /** Time that calls spent in flight without being a load, which explains their places and nothing else. */
     private double excused;
 
+    /** Time that calls spent in the server's own queue. */
+    private double delayed;
+
+    /** One baseline's time in which so many calls were served at once. */
+    static Completions of(int concurrency, double baselineNanos) {
+        Completions assumed = new Completions();
+        assumed.add(concurrency, baselineNanos, baselineNanos, 0);
+        assumed.time = baselineNanos;
+        return assumed;
+    }
+
     void excuse(double nanos) {
         excused += nanos;
     }
 
     /** Adds time that calls spent waiting before they were timed. */
     void delay(double nanos) {
-        latency += nanos;
+        delayed += nanos;
     }
 
     void add(int count, double nanos, double baselineNanos, double spread) {
@@ -42,6 +53,7 @@ final class Completions {
         squares = squares * keep + round.squares;
         variances = variances * keep + round.variances;
         excused = excused * keep + round.excused;
+        delayed = delayed * keep + round.delayed;
     }
 
     /** The baselines have turned out to be so many times what was thought. */
@@ -49,6 +61,26 @@ final class Completions {
         work *= factor;
         squares *= factor * factor;
         variances *= factor * factor;
+    }
+
+    /** Keeps a share of the calls, and all of the time. */
+    void retain(double share) {
+        double before = time;
+        roll(share, new Completions(), 0);
+        time = before;
+    }
+
+    /** Adds calls that ended during the same time, at their own rate. */
+    void absorb(Completions other) {
+        Completions share = new Completions();
+        share.roll(0, other, 0);
+        share.retain(other.time == 0 ? 0 : time / other.time);
+        roll(1, share, 0);
+    }
+
+    /** The calls for each nanosecond. */
+    double throughput() {
+        return time == 0 ? 0 : calls / time;
     }
 
     double nanos() {
@@ -65,7 +97,12 @@ final class Completions {
     }
 
     double meanLatency() {
-        return calls == 0 ? 0 : latency / calls;
+        return calls == 0 ? 0 : (latency + delayed) / calls;
+    }
+
+    /** By how much the calls outlasted their baselines once they had been admitted. */
+    double meanWait() {
+        return calls == 0 ? 0 : Math.max(0, latency - work) / calls;
     }
 
     double meanBaseline() {
@@ -77,7 +114,7 @@ final class Completions {
         return work == 0 ? 0 : squares / work;
     }
 
-    /** The {@linkplain Times#spread spread} within endpoints, which is how little their baselines can be trusted. */
+    /** The {@linkplain LatencyStats#spread spread} within endpoints, which is how little their baselines can be trusted. */
     double spread() {
         return squares == 0 ? 0 : variances / squares;
     }

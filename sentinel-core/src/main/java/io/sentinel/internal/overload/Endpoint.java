@@ -1,190 +1,407 @@
 package io.sentinel.internal.overload;
 
-import io.sentinel.internal.EngineClock;
+import static io.sentinel.internal.EngineClock.MILLISECOND;
+import static io.sentinel.internal.EngineClock.SECOND;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one resource's calls: their baselines, and whether they are work that ends or streams that last.
- * Only the ledger writes it.
+ * One resource: its calls in flight, its baselines, and the bottleneck that it is thought to wait at. Apart from the
+ * methods that say otherwise, only the thread that closes rounds uses it.
  */
 final class Endpoint {
 
-    /** Whether an endpoint's calls take places under the limit. Those that take none still need one to be free. */
-    enum Standing {
-        /** Too few have ended to tell. Overload from the first request may let none end, so there is a brief cap. */
+    /** How far its calls can be used to measure a queue. */
+    enum Kind {
+        /** Too few have ended to tell them from streams. {@link ColdStart} covers them. */
         NEW,
-        /** They take places. */
-        WORK,
-        /**
-         * They used to end and now hang, as behind a dead dependency. They must not take the others' places, but get a
-         * cap of their own for a while, so that the service is not swamped when they move again.
-         */
-        STUCK,
-        /** Streams and long polls, whose number says nothing about load. */
+        /** Most have ended, so they take places under a limit. The baseline still learns from every call. */
+        MEASURED,
+        /** Nearly all have ended. From now on only calls that met no queue teach the baseline. */
+        SETTLED,
+        /** Streams and long polls, whose number says nothing about load. They take no places. */
         LASTING
     }
 
-    private static final long REMEMBERED_NANOS = 600 * EngineClock.SECOND;
-    private static final long STUCK_NANOS = 30 * EngineClock.SECOND;
-    private static final double FAR_SLOWER = 10;
-    private static final double HORIZON_BASELINES = 50;
-    private static final double OUTLIVING_SHARE = 0.1;
-    private static final double OUTLIVING_MEMORY = 32;
-
-    final Baseline successes = new Baseline();
-    final Baseline others = new Baseline();
-
-    private final Trial trial = new Trial(successes, others);
-    private final long longestNanos;
-    private volatile Standing standing = Standing.NEW;
-    private volatile int open;
-    private volatile boolean exempt;
-    private volatile long lastCalled = Long.MAX_VALUE;
-
-    private double horizonNanos;
-    private int counted;
-    private int succeeded;
-    private long crowdedSince;
-    private double outliving;
-    private long promptCallAt;
-    private boolean overtaken;
-    private long outlivingSince;
-    private long stuckSince;
-
-    /** @param longestNanos calls that usually take longer are streams */
-    Endpoint(long longestNanos) {
-        this.longestNanos = longestNanos;
-        this.horizonNanos = (double) longestNanos;
+    /**
+     * What a call must pass in one round.
+     *
+     * @param bottleneck whose {@code limits} these are
+     * @param limits null while the bottleneck is not shedding
+     * @param coldCap the cap on all new endpoints' calls, or 0 for none
+     * @param threadCap the threads that overdue calls hold if this endpoint may have no more, or 0
+     * @param trialCalls how many calls are let in past the limit or cap, as they may not share the bottleneck at all
+     */
+    record Terms(
+            @Nullable Bottleneck bottleneck,
+            @Nullable Limits limits,
+            double baselineNanos,
+            int coldCap,
+            int threadCap,
+            int trialCalls) {
+        static final Terms FREE = new Terms(null, null, 0, 0, 0, 0);
     }
 
-    Standing standing() {
-        return standing;
+    /** Ended calls for each open one that they have overtaken. A long poll leaves more open than this allows. */
+    private static final int ENDED_TO_MEASURE = 3;
+
+    /** The same for the tail, which must be in a baseline before that is relied on. */
+    private static final int ENDED_TO_SETTLE = 16;
+
+    /** An endpoint that parks this share of its calls past the horizon is mostly parked calls, by time. */
+    private static final double PARKED_SHARE = 0.1;
+
+    /** The share must fall this far before it is measured again, so that it does not go back and forth. */
+    private static final double UNPARKED_SHARE = PARKED_SHARE / 4;
+
+    /** The calls over which that share is taken, so that one leaked entry does not decide it. */
+    private static final double PARKED_MEMORY_CALLS = 32;
+
+    /** A call that began this part of the horizon after an open one, and ended promptly, was not queued behind it. */
+    private static final double OVERTAKING_LEAD = 0.1;
+
+    /** A failure within this part of the baseline did no work, and would make the service look quicker than it is. */
+    private static final double INSTANT_FAILURE = 0.1;
+
+    /** A call of up to so many baselines is prompt. */
+    private static final double PROMPT_BASELINES = 2;
+
+    /** Each unit of spread adds so many baselines to the age at which a call is overdue, which few then reach. */
+    private static final double OVERDUE_BASELINES_PER_SPREAD = 4;
+
+    /** Long enough to average out bursts, and short enough to follow the time of day. */
+    private static final double USUAL_TRAFFIC_NANOS = 10.0 * SECOND;
+
+    /** The usual traffic starts from this much silence, so that a flood from the first call is never usual. */
+    private static final double FIRST_SILENCE_NANOS = 500.0 * MILLISECOND;
+
+    final Baseline baseline = new Baseline();
+    final Baseline smallBaseline = new Baseline();
+    final SharingTest sharing = new SharingTest();
+
+    private final long horizonNanos;
+    private final List<Cohort> cohorts = new ArrayList<>();
+
+    /** The calls that are open past the horizon. A race can only make it too low. */
+    private final AtomicInteger lingering = new AtomicInteger();
+
+    private volatile Terms terms = Terms.FREE;
+    private volatile @Nullable Gate gate;
+    private volatile boolean succeededLate;
+    private volatile long lastCalledAt = Long.MAX_VALUE;
+
+    /** Null while the controller does not follow it. */
+    @Nullable
+    Bottleneck bottleneck;
+
+    private Kind kind = Kind.NEW;
+    private int open;
+    private int overdue;
+    private int overtaken;
+    private double ages;
+    private long ended;
+    private long newestEndedAt;
+    private long newestPromptAt;
+    private long lateSince;
+    private double parkedShare;
+    private double usualCalls;
+    private double usualNanos = FIRST_SILENCE_NANOS;
+
+    /** @param horizonNanos the age at which a call is taken for a stream or a leak, and gives up its place */
+    Endpoint(long horizonNanos) {
+        this.horizonNanos = horizonNanos;
+    }
+
+    /** For any thread. */
+    Terms terms() {
+        return terms;
+    }
+
+    /** For any thread. */
+    long lastCalledAt() {
+        return lastCalledAt;
+    }
+
+    /** For any thread: a call has ended before the horizon. */
+    void leave() {
+        Gate counting = gate;
+        if (counting != null) {
+            counting.leave();
+        }
+    }
+
+    /** For any thread: a call has ended past the horizon. */
+    void lateEnd(boolean succeededUnderLimit) {
+        lingering.updateAndGet(calls -> Math.max(0, calls - 1));
+        if (succeededUnderLimit) {
+            succeededLate = true;
+        }
+    }
+
+    /** Shedding begins, and the small tenants' calls start from what all calls took before. */
+    void splitBaseline() {
+        smallBaseline.copy(baseline);
+    }
+
+    /** Sets the terms of the next round, and the gate by which calls leave, if any counts them. */
+    void publish(Terms next, @Nullable Gate counting) {
+        terms = next;
+        gate = counting;
+    }
+
+    void add(Cohort cohort) {
+        cohorts.add(cohort);
+        lastCalledAt = cohort.openedAt;
+    }
+
+    /** The first pass of a round, which finds how much is in flight. */
+    void count(RoundSample sample) {
+        open = 0;
+        for (Cohort cohort : cohorts) {
+            cohort.read();
+            open += cohort.open;
+        }
+        sample.inFlight += holdsPlaces() ? open : 0;
+        sample.unmeasured += kind == Kind.NEW ? open : 0;
+    }
+
+    /**
+     * The second pass, which learns from the calls that have ended.
+     *
+     * @param typicalNanos what calls of the service take, for an endpoint that has no baseline; 0 if unknown
+     */
+    void review(Bottleneck at, ColdStart coldStart, double typicalNanos, long now) {
+        RoundSample sample = at.sample();
+        double overdueNanos = overdueNanos(typicalNanos);
+        int admitted = 0;
+        overdue = 0;
+        ages = 0;
+        int kept = 0;
+        for (int i = 0; i < cohorts.size(); i++) {
+            Cohort cohort = cohorts.get(i);
+            if (cohort.newlyAdmitted > 0 && cohort.newlyAdmitted == cohort.admitted) {
+                // A baseline that is too low makes U too low, and then hardly any round would count as unqueued.
+                cohort.unqueued = baseline.isRough() ? at.isHardlyQueued() : at.isUnqueued();
+            }
+            admitted += cohort.newlyAdmitted - (failedAtOnce(cohort) ? cohort.failures.calls : 0);
+            book(cohort, cohort.successes, true, at, coldStart);
+            if (!failedAtOnce(cohort)) {
+                book(cohort, cohort.failures, false, at, coldStart);
+            } else if (holdsPlaces()) {
+                sample.ended.excuse(cohort.failures.calls * cohort.failures.meanNanos);
+            }
+            // A call that was in flight while the process stood still shows no baseline.
+            cohort.unqueued &= !sample.interrupted;
+            long age = now - cohort.openedAt;
+            if (age > horizonNanos) {
+                expire(cohort, sample);
+            } else if (cohort.open > 0 || cohort.closesAt >= at.lastRoundAt()) {
+                // A cohort stays for one more round, as a thread that was held up may still join it.
+                cohorts.set(kept++, cohort);
+                overdue += age > overdueNanos ? cohort.open : 0;
+                ages += (double) age * cohort.open;
+            }
+        }
+        cohorts.subList(kept, cohorts.size()).clear();
+        countArrivals(admitted, at);
+        kind = nextKind(now);
+    }
+
+    /** Without a success to compare it with, no failure is taken for work. */
+    private boolean failedAtOnce(Cohort cohort) {
+        return !baseline.isKnown() || cohort.failures.meanNanos < INSTANT_FAILURE * baseline.nanos();
+    }
+
+    private double overdueNanos(double typicalNanos) {
+        if (baseline.isKnown() && holdsPlaces()) {
+            return baseline.nanos() * (PROMPT_BASELINES + OVERDUE_BASELINES_PER_SPREAD * baseline.spread())
+                    + LoadEstimator.HARMLESS_WAIT_NANOS;
+        }
+        return ServerBacklog.overdueWithoutBaseline(typicalNanos);
+    }
+
+    private void book(Cohort cohort, Cohort.Ends ends, boolean success, Bottleneck at, ColdStart coldStart) {
+        int calls = ends.calls;
+        double nanos = ends.meanNanos;
+        if (calls == 0) {
+            return;
+        }
+        RoundSample sample = at.sample();
+        ended += calls;
+        newestEndedAt = Math.max(newestEndedAt, cohort.openedAt);
+        if (success && nanos < PROMPT_BASELINES * baseline.nanos()) {
+            newestPromptAt = Math.max(newestPromptAt, cohort.openedAt);
+        }
+        countParked(calls, false);
+        if (kind == Kind.LASTING) {
+            return;
+        }
+        coldStart.ended(calls, nanos, baseline.nanos());
+        if (!cohort.unqueued && cohort.probe() == null) {
+            sharing.add(calls, nanos, baseline, at.expectedWait(baseline.isKnown() ? baseline.nanos() : nanos));
+        }
+        learn(cohort, calls, nanos, at);
+        Baseline own = cohort.baseline.isKnown() ? cohort.baseline : baseline;
+        if (holdsPlaces()) {
+            sample.ended.add(calls, nanos, own.nanos(), own.spread());
+            sample.newestEndedAt = Math.max(sample.newestEndedAt, cohort.openedAt);
+        }
+    }
+
+    private void learn(Cohort cohort, int calls, double nanos, Bottleneck at) {
+        Probe probe = cohort.probe();
+        if (!cohort.baseline.isKnown() && baseline.isKnown()) {
+            cohort.baseline.guess(1, baseline.nanos());
+        }
+        if (probe != null) {
+            probe.add(cohort.baseline, calls, nanos);
+        } else if (cohort.unqueued && !at.isShedding()) {
+            baseline.learn(calls, nanos);
+        } else if (kind == Kind.NEW || (kind == Kind.MEASURED && baseline.isGuess() && !at.isShedding())) {
+            baseline.guess(calls, at.withoutWait(nanos));
+        }
+        cohort.baseline.observe(calls, nanos);
+    }
+
+    /** A queue holds up all calls. Where later ones were answered at once, the open ones are parked on purpose. */
+    private void expire(Cohort cohort, RoundSample sample) {
+        cohort.expire();
+        lingering.addAndGet(cohort.open);
+        open -= cohort.open;
+        if (kind != Kind.SETTLED || newestPromptAt > cohort.openedAt + OVERTAKING_LEAD * horizonNanos) {
+            countParked(cohort.open, true);
+        } else {
+            sample.hung += cohort.open;
+        }
+    }
+
+    private void countParked(int calls, boolean parked) {
+        parkedShare += calls / (calls + PARKED_MEMORY_CALLS) * ((parked ? 1 : 0) - parkedShare);
+    }
+
+    private void countArrivals(int admitted, Bottleneck at) {
+        RoundSample sample = at.sample();
+        sample.admitted += holdsPlaces() ? admitted : 0;
+        if (holdsPlaces() && ended > ENDED_TO_MEASURE) {
+            if (at.isCalm()) {
+                double keep = 1 - Math.min(1, sample.nanos / USUAL_TRAFFIC_NANOS);
+                usualCalls = usualCalls * keep + admitted;
+                usualNanos = usualNanos * keep + sample.nanos;
+            }
+            sample.arrivedWork += admitted * baseline.nanos();
+            sample.usualWork += usualConcurrency() * sample.nanos;
+        }
+    }
+
+    private Kind nextKind(long now) {
+        if (hasBecomeSlow(now)) {
+            parkedShare = 1;
+        }
+        if (parkedShare > (kind == Kind.LASTING ? UNPARKED_SHARE : PARKED_SHARE)) {
+            return Kind.LASTING;
+        }
+        if (kind == Kind.SETTLED) {
+            return kind;
+        }
+        overtaken = lingering.get();
+        for (Cohort cohort : cohorts) {
+            overtaken += cohort.openedAt <= newestEndedAt ? cohort.open : 0;
+        }
+        if (!baseline.isKnown() || ended < (long) ENDED_TO_MEASURE * overtaken) {
+            return Kind.NEW;
+        }
+        return ended < (long) ENDED_TO_SETTLE * Math.max(1, overtaken) ? Kind.MEASURED : Kind.SETTLED;
+    }
+
+    /**
+     * Whether its calls now need longer than the horizon even under a limit. Calls that a stall has held up succeed
+     * late as well, but all at once, and prompt ones follow them.
+     */
+    private boolean hasBecomeSlow(long now) {
+        if (!succeededLate) {
+            return false;
+        }
+        succeededLate = false;
+        if (newestPromptAt >= lateSince) {
+            lateSince = now;
+        }
+        return now - lateSince > horizonNanos;
+    }
+
+    /** Adds its open calls to a probe that has stopped waiting for them. Leaving them out would halve a long tail. */
+    void addOpenCalls(Probe probe, long now) {
+        for (Cohort cohort : cohorts) {
+            if (cohort.open > 0 && probe.equals(cohort.probe())) {
+                probe.addOpen(
+                        cohort.baseline.isKnown() ? cohort.baseline : baseline, cohort.open, now - cohort.openedAt);
+            }
+        }
+    }
+
+    /** The baselines of the calls that the running probe is waiting for. */
+    double openProbeWork() {
+        double work = 0;
+        for (Cohort cohort : cohorts) {
+            if (cohort.probe() != null) {
+                work += cohort.open * Math.max(cohort.baseline.nanos(), baseline.nanos());
+            }
+        }
+        return work;
+    }
+
+    Kind kind() {
+        return kind;
     }
 
     boolean holdsPlaces() {
-        return standing == Standing.WORK;
+        return kind == Kind.MEASURED || kind == Kind.SETTLED;
     }
 
+    /** Its calls in flight inside the horizon. */
     int open() {
         return open;
     }
 
-    /** Whether its calls count toward the cap on {@link Newcomers}, which they soon do not if none ends. */
-    boolean isNewcomer() {
-        return standing == Standing.NEW && !exempt;
+    /** Those of them that are older than nearly any call that meets no queue. */
+    int overdue() {
+        return overdue;
     }
 
-    /**
-     * The age at which a cohort's calls are taken for streams or leaks, and no longer counted. It comes sooner once
-     * they have been overtaken, as they are then not standing in a queue.
-     */
-    double horizonNanos(Cohort cohort) {
-        return isOvertaken(cohort)
-                ? Math.min(horizonNanos, Math.max(longestNanos / 5.0, HORIZON_BASELINES / 2 * successes.nanos()))
-                : horizonNanos;
+    /** Its open calls that began before one that has ended. They are counted only until it has settled. */
+    int overtaken() {
+        return overtaken;
     }
 
-    private boolean isOvertaken(Cohort cohort) {
-        return promptCallAt > cohort.openedAt + longestNanos / 10;
+    /** Its calls that are open past the horizon. */
+    int lingering() {
+        return lingering.get();
     }
 
-    /** Says whether a new cohort is to be among the first calls, by which the endpoint is judged. */
-    boolean enrol(Cohort cohort) {
-        lastCalled = cohort.openedAt;
-        return standing == Standing.NEW && trial.enrol((int) cohort.started());
+    double meanAgeNanos() {
+        return open == 0 ? 0 : ages / open;
     }
 
-    /** Counts a cohort's open calls toward the next {@link #review}. */
-    void count(Cohort cohort, double ageNanos) {
-        counted += cohort.open;
-        if (cohort.onTrial && standing == Standing.NEW) {
-            trial.countOpen(cohort.open, ageNanos);
-        }
+    /** How many of its calls are in flight at its usual traffic, if none waits. */
+    double usualConcurrency() {
+        return baseline.nanos() * usualCalls / usualNanos;
     }
 
-    /** Notes calls of a cohort that ended after {@code nanos}, or are given up at that age. */
-    void settle(Cohort cohort, int calls, double nanos) {
-        boolean outlived = nanos > horizonNanos(cohort);
-        outliving += calls / (calls + OUTLIVING_MEMORY) * ((outlived ? 1 : 0) - outliving);
-        if (outlived && calls > 0) {
-            overtaken = isOvertaken(cohort);
-        }
+    /** What a call costs until its tenant's own calls say otherwise. A tenant that floods may have raised the baseline. */
+    double usualCostNanos() {
+        return smallBaseline.isKnown() ? Math.min(smallBaseline.nanos(), baseline.nanos()) : baseline.nanos();
     }
 
-    void succeeded(Cohort cohort, int calls, double nanos) {
-        succeeded = Math.min(1 << 20, succeeded + calls);
-        if (nanos < 2 * successes.nanos()) {
-            promptCallAt = Math.max(promptCallAt, cohort.openedAt);
-        }
+    /** How many more calls would be no more than it has in flight by chance when all is well. */
+    int roomAsUsual() {
+        double usual = usualConcurrency();
+        return Math.max(0, (int) Math.ceil(usual + Baseline.SIGNIFICANT * Math.sqrt(usual) + 1) - open);
     }
 
-    /**
-     * Ends a round's reading. If the endpoint has just turned out to be work, it returns a guess at its useful
-     * concurrency, and otherwise 0.
-     */
-    int review(Neighbours neighbours, long now) {
-        Standing before = standing;
-        open = counted;
-        counted = 0;
-        horizonNanos = nextHorizon(neighbours);
-        outlivingSince = outliving > OUTLIVING_SHARE ? outlivingSince : now;
-        if (crowdedSince == 0 && neighbours.crowded() && open > 0) {
-            crowdedSince = now;
-        }
-        exempt = succeeded == 0 && crowdedSince != 0 && now - crowdedSince >= Newcomers.PATIENCE_NANOS;
-        if (before == Standing.NEW && !trial.review(neighbours)) {
-            standing = outliving > OUTLIVING_SHARE ? Standing.LASTING : Standing.NEW;
-        } else {
-            standing = tried(neighbours.typicalNanos(), now);
-        }
-        stuckSince = before == Standing.STUCK ? stuckSince : now;
-        return before == Standing.NEW && standing == Standing.WORK ? Math.max(1, Math.min(2 * succeeded, open)) : 0;
+    /** Whether there is nothing left to follow until its next call. */
+    boolean isIdle(long now) {
+        return cohorts.isEmpty() && lingering.get() == 0 && now - lastCalledAt > USUAL_TRAFFIC_NANOS;
     }
-
-    private double nextHorizon(Neighbours neighbours) {
-        if (standing == Standing.NEW
-                && crowdedSince != 0
-                && succeeded > 0
-                && !neighbours.gauge().hasRate()) {
-            // The first calls of a process that starts under load are slow twice over.
-            return 3.0 * longestNanos;
-        }
-        double typical = neighbours.typicalNanos();
-        double usual = Math.max((double) longestNanos, HORIZON_BASELINES * Math.min(typical, successes.nanos()));
-        if (standing == Standing.WORK && succeeded < Trial.CALLS) {
-            // A long poll whose first answers came at once must not hold the places for long.
-            double soon = Math.max(HORIZON_BASELINES / 2 * typical, 3 * successes.nanos());
-            return Math.min(usual, Math.max(longestNanos / 5.0, soon));
-        }
-        return usual;
-    }
-
-    private Standing tried(double typicalNanos, long now) {
-        // Whatever takes this much longer than the rest is waiting for something else, and would drown them out.
-        if (successes.nanos() > Math.max(longestNanos / 10.0, FAR_SLOWER * typicalNanos)) {
-            return Standing.LASTING;
-        }
-        boolean working = standing == Standing.WORK || standing == Standing.NEW;
-        if (working ? now - outlivingSince < longestNanos / 10 : outliving < OUTLIVING_SHARE / 4) {
-            return Standing.WORK;
-        }
-        // A queue holds up all calls. Where later ones are answered at once, the others are parked on purpose.
-        boolean parked = overtaken
-                || standing == Standing.LASTING
-                || (standing == Standing.STUCK && now - stuckSince > STUCK_NANOS);
-        return parked ? Standing.LASTING : Standing.STUCK;
-    }
-
-    /** Whether it has been too long since the last call for what was learned to be of use. */
-    boolean isStale(long now) {
-        return now - REMEMBERED_NANOS >= lastCalled;
-    }
-
-    /**
-     * What the other endpoints say.
-     *
-     * @param typicalNanos the baseline of the service's typical call
-     * @param known whether that rests on enough calls
-     * @param crowded whether the cap on new endpoints is filling up
-     */
-    record Neighbours(double typicalNanos, boolean known, boolean crowded, Gauge gauge) {}
 }

@@ -1,24 +1,21 @@
 package io.sentinel.internal.overload;
 
-import io.sentinel.spi.Priority;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Counts the places that are taken, and who asked for one, but only while there is a limit. Thread-safe. */
+/** Counts the calls in flight under one limit, and those that it refuses. Thread-safe. */
 final class Gate {
 
     private final AtomicInteger taken = new AtomicInteger();
-    private final LongAdder critical = new LongAdder();
-    private final LongAdder normal = new LongAdder();
-    private final LongAdder sheddable = new LongAdder();
     private final LongAdder refused = new LongAdder();
-    private volatile boolean counting;
 
-    /** Says whether there is room under the limit, and if so takes {@code places} of it, which is 1 or 0. */
-    boolean enter(Priority priority, int limit, int places) {
-        (priority == Priority.CRITICAL ? critical : priority == Priority.NORMAL ? normal : sheddable).increment();
+    /** The count when the round was closed. Only the thread that closes rounds uses it. */
+    private int takenAtClose;
+
+    /** Takes a place if fewer than {@code limit} are taken. */
+    boolean enter(int limit) {
         for (int current = taken.get(); current < limit; current = taken.get()) {
-            if (taken.compareAndSet(current, current + places)) {
+            if (taken.compareAndSet(current, current + 1)) {
                 return true;
             }
         }
@@ -27,27 +24,21 @@ final class Gate {
     }
 
     void leave() {
-        if (counting) {
-            taken.decrementAndGet();
-        }
+        taken.decrementAndGet();
     }
 
     int taken() {
         return taken.get();
     }
 
-    /** Corrects the count by a difference, which keeps what other threads have done since it was read. */
-    void correct(int difference, boolean count) {
-        taken.addAndGet(difference);
-        counting = count;
+    /** Call this before the cohorts are read. It returns the refusals since the last time. */
+    int closeRound() {
+        takenAtClose = taken.get();
+        return (int) refused.sumThenReset();
     }
 
-    /** The calls since the last time. */
-    Demand drain() {
-        return new Demand(
-                (double) critical.sumThenReset(),
-                (double) normal.sumThenReset(),
-                (double) sheddable.sumThenReset(),
-                (double) refused.sumThenReset());
+    /** Sets the count to what the cohorts showed, and keeps what other threads have done since the round was closed. */
+    void correct(int inFlight) {
+        taken.addAndGet(inFlight - takenAtClose);
     }
 }

@@ -1,43 +1,64 @@
 package io.sentinel.internal.overload;
 
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
- * One experiment: the limit dips below the useful concurrency, so that the queue empties and calls show their
- * baselines. Nothing else can tell a service that has lost half its workers from one whose calls take twice as long.
+ * One experiment, like BBR's ProbeRTT: the limit dips below U, so that the queue empties and calls show their baselines.
+ * Nothing else can tell a bottleneck that has lost half its workers from one whose calls take twice as long.
  *
  * <p>It waits for the backlog to drain, admits a sample, and keeps the dip until most of the sample has ended, because
  * calls that share cores are slowed by later calls too.
  */
 final class Probe {
 
-    private static final double MOST = 0.85;
+    /** The share of the sample's work that is waited for. The rest is its tail, which would take far longer. */
+    private static final double AWAITED = 0.85;
+
+    /** The calls that are sampled for each unit of variety, which give a mean to within about a quarter. */
+    private static final double CALLS_PER_VARIETY = 12;
+
+    /** Larger samples cost a small pool more than they tell. */
+    private static final double MOST_CALLS = 48;
+
+    /** After so many spans, {@link #FEWEST_CALLS} will do. */
+    private static final double MOST_SPANS = 5;
+
     private static final int FEWEST_CALLS = 6;
-    private static final int MOST_CALLS = 48;
-    private static final int MOST_SPANS = 5;
+
+    /** If even those have not got in after so many spans, the baselines are far too low, and one call will show it. */
+    private static final double STALE_SPANS = 15;
+
+    /** A baseline with fewer calls in the sample moves with the others. */
+    private static final int FEWEST_OWN_CALLS = 4;
+
+    /** An open call is booked at so many times its age, and up to once more where times are widely spread. */
+    private static final double OPEN_CALL_AGES = 1.1;
+
+    /** The standard errors by which thinly sampled baselines must differ before all of them are moved. */
+    private static final double COMMON_CHANGE_ERRORS = 2;
 
     final int limit;
     final long startedAt;
 
-    private final Set<Baseline> sampled = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final double drainedAt;
+    private final Set<Baseline> sampled = new LinkedHashSet<>();
+    private final double drainedBelow;
     private final double wantedCalls;
     private final double spanNanos;
     private boolean sampling;
-    private boolean sampleTaken;
     private long samplingSince;
     private int admitted;
     private double endedWork;
     private boolean running = true;
 
     /** A wide spread makes the dip a little shallower, so that one long call does not hold the only place. */
-    Probe(Gauge gauge, double depth, long now) {
-        this.limit = (int) Math.max(1, Math.round(depth * gauge.useful() + Math.min(1, gauge.spread() / 2)));
-        this.drainedAt = Math.max(limit, gauge.useful());
-        this.wantedCalls = Math.min(MOST_CALLS, 12 * gauge.variety());
-        this.spanNanos = gauge.span();
+    Probe(LoadEstimator load, double depth, long now) {
+        this.limit = (int) Math.max(1, Math.round(depth * load.useful() + Math.min(1, load.spread() / 2)));
+        this.drainedBelow = Math.max(limit, (1 + depth) / 2 * load.useful());
+        this.wantedCalls = Math.min(MOST_CALLS, CALLS_PER_VARIETY * load.variety());
+        this.spanNanos = load.span();
         this.startedAt = now;
     }
 
@@ -55,62 +76,110 @@ final class Probe {
         baseline.sample.add(calls, nanos);
     }
 
+    void addOpen(Baseline baseline, int calls, long ageNanos) {
+        add(baseline, calls, Math.max(1, ageNanos) * (OPEN_CALL_AGES + Math.min(1, baseline.spread())));
+    }
+
     /** Moves on by one round, and says whether the result is in. */
-    boolean advance(Ledger.Reading reading, long now) {
-        if (sampling) {
-            admitted += reading.admitted;
-            double spans = (now - samplingSince) / spanNanos;
-            sampleTaken =
-                    (admitted >= wantedCalls && spans >= 0.5) || (admitted >= FEWEST_CALLS && spans >= MOST_SPANS);
-            sampling = !sampleTaken;
-        } else if (!sampleTaken && reading.inFlight <= drainedAt) {
-            sampling = true;
+    boolean advance(RoundSample sample, double openWork, long now) {
+        admitted += sampling ? sample.admitted : 0;
+        double spans = sampledNanos(now) / spanNanos;
+        boolean sampleTaken = admitted >= (spans >= STALE_SPANS ? 1 : spans >= MOST_SPANS ? FEWEST_CALLS : wantedCalls);
+        sampling = !sampleTaken && sample.inFlight <= drainedBelow;
+        if (sampling && samplingSince == 0) {
             samplingSince = now;
         }
-        return sampleTaken && endedWork >= MOST * (endedWork + reading.probeWork);
+        return sampleTaken && endedWork >= AWAITED * (endedWork + openWork);
+    }
+
+    /** The time since the backlog had drained. */
+    double sampledNanos(long now) {
+        return samplingSince == 0 ? 0 : (double) (now - samplingSince);
+    }
+
+    boolean hasEndedCalls() {
+        return endedWork > 0;
+    }
+
+    /** What the sample says so far. */
+    Result peek() {
+        return compare(sampled);
     }
 
     /** Ends it with no result. */
     void abandon() {
         running = false;
-        sampled.forEach(baseline -> baseline.sample.fadeTo(0));
-        sampled.clear();
-    }
-
-    /** Revises the baselines. */
-    Result conclude(Drift drift) {
-        running = false;
-        double before = sampled.stream().mapToDouble(Probe::expected).sum();
-        drift.learnFrom(sampled);
-
-        double after = 0;
-        double seen = 0;
-        double variance = 0;
-        double total = 0;
-        for (Baseline baseline : sampled) {
-            double calls = baseline.sample.calls();
-            double time = calls * baseline.sample.mean();
-            total += calls;
-            seen += time;
-            variance += Math.pow(time * baseline.sampleError(), 2);
-            baseline.adoptSample();
-            after += calls * baseline.nanos();
-        }
-        sampled.clear();
-        return seen == 0
-                ? new Result(1, 1, 0, spanNanos)
-                : new Result(after / before, seen / before, Math.sqrt(variance) / seen, after / total);
-    }
-
-    private static double expected(Baseline baseline) {
-        return baseline.sample.calls() * (baseline.isKnown() ? baseline.nanos() : baseline.sample.mean());
+        sampled.forEach(baseline -> baseline.sample.clear());
     }
 
     /**
-     * @param factor by how much the baselines have changed
-     * @param seen the sample's times over the old baselines
-     * @param error the relative error of {@code seen}
-     * @param meanNanos the new baseline of the sampled calls
+     * Revises the baselines. Of many endpoints a sample has each once or not at all. Those are a fair draw from the
+     * rest, so what they show together is applied to all of them.
      */
-    record Result(double factor, double seen, double error, double meanNanos) {}
+    Result conclude(List<Endpoint> members) {
+        running = false;
+        Result all = compare(sampled);
+        List<Baseline> thin = sampled.stream().filter(Probe::isThin).toList();
+        Result common = compare(thin);
+        double before = expected(sampled);
+        if (thin.stream().mapToDouble(each -> each.sample.calls()).sum() >= FEWEST_CALLS
+                && Math.abs(Math.log(common.seen)) > COMMON_CHANGE_ERRORS * common.error) {
+            for (Endpoint member : members) {
+                for (Baseline baseline : List.of(member.baseline, member.smallBaseline)) {
+                    baseline.scale(isThin(baseline) ? common.seen : 1);
+                }
+            }
+        }
+        double after = 0;
+        for (Baseline baseline : sampled) {
+            double calls = baseline.sample.calls();
+            baseline.adoptSample();
+            after += calls * baseline.nanos();
+        }
+        return new Result(before == 0 ? 1 : after / before, all.seen, all.error);
+    }
+
+    private static boolean isThin(Baseline baseline) {
+        return baseline.sample.calls() < FEWEST_OWN_CALLS;
+    }
+
+    private static Result compare(Collection<Baseline> baselines) {
+        double seen = 0;
+        double variance = 0;
+        for (Baseline baseline : baselines) {
+            seen += baseline.sample.total();
+            variance += Math.pow(baseline.sample.total() * baseline.sampleError(), 2);
+        }
+        double expected = expected(baselines);
+        return expected == 0 ? new Result(1, 1, 0) : new Result(1, seen / expected, Math.sqrt(variance) / seen);
+    }
+
+    private static double expected(Collection<Baseline> baselines) {
+        return baselines.stream()
+                .mapToDouble(each -> each.sample.calls() * each.nanos())
+                .sum();
+    }
+
+    /**
+     * @param change by how much the baselines were changed
+     * @param seen the sample's times over the old baselines
+     * @param error the relative standard error of {@code seen}
+     */
+    record Result(double change, double seen, double error) {
+
+        /** A sample differs from the baselines when it is off by more than this and its own error. */
+        private static final double TOLERANCE = 0.15;
+
+        boolean isQuicker() {
+            return seen < 1 - TOLERANCE - error;
+        }
+
+        boolean isSlower() {
+            return seen > 1 + TOLERANCE + error;
+        }
+
+        boolean isDoubtful() {
+            return Math.abs(Math.log(seen)) > TOLERANCE + error / 2;
+        }
+    }
 }

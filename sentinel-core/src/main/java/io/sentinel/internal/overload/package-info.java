@@ -1,32 +1,58 @@
 /**
- * Finds a concurrency limit by experiment.
+ * Finds a concurrency limit for each bottleneck of a service, and shares it fairly.
  *
- * <p><b>The idea.</b> A call's <i>baseline</i> is what calls of its endpoint take when nothing is in their way. The
- * baselines of the calls that end, per unit of time, are the <i>useful concurrency</i> U: by Little's law, how many
- * calls would be in flight if none waited. Sixteen workers that finish 400 calls of 40 ms a second have U = 16,
- * whether 20 calls are in flight or 2,000, and whether the rest stand in a queue or share the cores. A limit somewhat
- * above U therefore keeps the service busy and the wait short. Below the capacity U equals the limit, which so grows
- * until U stops following.
+ * <h2>The method</h2>
  *
- * <p>A baseline is a mean. The minimum would make every spread of service times look like a queue, and a limit built
- * on it shrinks for ever.
+ * <p><b>How many.</b> A call's <i>baseline</i> is the mean time of its endpoint's calls when they meet no queue. The
+ * baselines of the calls that end, per unit of time, are the <i>useful concurrency</i> U: by Little's law, how many calls
+ * would be in flight if none waited. Sixteen workers that finish 400 calls of 40 ms a second have U = 16, whether 20
+ * calls are in flight or 2,000, and whether the rest stand in a queue or share the cores. A limit somewhat above U keeps
+ * the workers busy and the wait short. Below the capacity U equals the limit, which so grows until U stops following.
+ * U is the bandwidth-delay product of BBR [1], and as there, a {@code Probe} empties the queue now and then to measure
+ * the baselines again.
  *
- * <p><b>The parts.</b> Time is cut into {@link io.sentinel.internal.overload.Round}s. A call adds to two striped
- * counters of its {@link io.sentinel.internal.overload.Cohort}, and does nothing else. The first call after a round
- * has the {@link io.sentinel.internal.overload.Ledger} read the cohorts, and the {@link
- * io.sentinel.internal.overload.Governor} set the terms of the next round; other calls do not wait for that. Only while
- * there is a limit do calls meet at the one counter of the {@link io.sentinel.internal.overload.Gate}. An endpoint that
- * is too new to be told from a stream stays outside it, among the {@link io.sentinel.internal.overload.Newcomers}.
+ * <p><b>When.</b> There is no limit until the {@code OverloadDetector} finds a queue that keeps growing, and none once the
+ * {@code RecoveryDetector} finds that the overload is over. Many calls in flight are no evidence by themselves. Before
+ * an endpoint has a baseline, {@code ColdStart} watches the shortest wait, as CoDel [2] does, and its slope, as TIMELY [3]
+ * does. {@code ServerBacklog} adds the requests that wait in front of the engine, and keeps the server's last threads
+ * from calls that hang.
  *
- * <p><b>Invariants.</b>
+ * <p><b>Where.</b> All endpoints start at one {@code Bottleneck}. One whose calls show none of the wait there ({@code
+ * SharingTest}) moves to another, with a limit of its own. They are put together again when no queue is left, or when a
+ * probe at one meets the queue of the other.
+ *
+ * <p><b>Who.</b> {@code FairShare} orders the calls by priority, and then by their tenant's demand [4], and lets in those
+ * that fit, as DAGOR [5] does.
+ *
+ * <h2>The cost of a call</h2>
+ *
+ * <p>Time is cut into rounds of 5 to 100 ms. A call adds to two striped counters of its {@code Cohort}, and does nothing
+ * else. The first call after a round has the {@code LimitController} read the cohorts and set the terms of the next;
+ * other calls do not wait for that. Only while a bottleneck sheds do its calls meet at one {@code Gate} and look up
+ * their tenant.
+ *
+ * <h2>Invariants</h2>
  *
  * <ol>
  *   <li>Nothing is refused while calls end at about their baselines, however many are in flight.
- *   <li>Past its first four calls, a baseline rises only from calls that were admitted with less than U in flight,
- *       so a queue cannot teach the limit that waiting is normal.
+ *   <li>Once an endpoint has settled, its baseline rises only from calls that met next to no queue, or until a probe has
+ *       checked it. So a queue cannot teach the limit that waiting is normal.
  *   <li>Every limit is at least 1 and every place is given up at a horizon, so something is always admitted.
- *   <li>The gate's count is set anew from the cohorts each round, so no race or leak outlasts one.
+ *   <li>A gate's count is set anew from the cohorts in each round, so no race or leak outlasts one.
  *   <li>A limit that has stopped refusing is lifted.
+ * </ol>
+ *
+ * <h2>Sources</h2>
+ *
+ * <p>The ideas come from these. The constants do not: each says why it has its value, and those "from simulation" were
+ * chosen with {@code benchmarks/overload}, on other seeds than it reports.
+ *
+ * <ol>
+ *   <li>Cardwell and others, "BBR: Congestion-Based Congestion Control", ACM Queue, 2016.
+ *   <li>Nichols and Jacobson, "Controlling Queue Delay", ACM Queue, 2012.
+ *   <li>Mittal and others, "TIMELY: RTT-based Congestion Control for the Datacenter", SIGCOMM 2015.
+ *   <li>Cao, Wang and Zegura, "Rainbow Fair Queueing", INFOCOM 2000.
+ *   <li>Zhou and others, "Overload Control for Scaling WeChat Microservices", SoCC 2018.
  * </ol>
  */
 @NullMarked

@@ -39,6 +39,12 @@ public final class TomcatQueue implements ServerQueue {
         return pool == null ? 0 : pool.getMaximumPoolSize();
     }
 
+    @Override
+    public int busy() {
+        ThreadPoolExecutor pool = busiest();
+        return pool == null ? 0 : Math.min(pool.getSubmittedCount(), pool.getMaximumPoolSize());
+    }
+
     private @Nullable ThreadPoolExecutor busiest() {
         if (connectors.length == 0 && service != null) {
             connectors = service.findConnectors();

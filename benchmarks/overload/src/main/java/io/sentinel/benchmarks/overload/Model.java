@@ -88,6 +88,11 @@ final class Model implements ServerQueue {
         return scenario.at(now).workers();
     }
 
+    /** The workers are cores only for a service that is CPU-bound. */
+    double cpuUsage() {
+        return scenario.workload() == Workload.CPU_BOUND ? Math.min(1, serving.size() / (double) threads()) : 0;
+    }
+
     private double speed() {
         double perCore = serving.size() / (double) threads();
         return scenario.workload() != Workload.CPU_BOUND || perCore <= 1

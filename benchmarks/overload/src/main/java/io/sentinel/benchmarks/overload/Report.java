@@ -24,7 +24,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /**
  * Runs the parts that the arguments name, or all, and prints a table for each: {@code load}, which also draws the
  * chart, {@code conditions}, {@code cpu}, {@code tomcat} and {@code cost}. Each takes a minute or two. {@code
- * targets}, in virtual time, takes several and runs only when it is named.
+ * targets}, {@code incidents} and {@code servers} run only when they are named.
  */
 public final class Report {
 
@@ -35,7 +35,9 @@ public final class Report {
     private static final double END = 25;
 
     /** Neither it nor the next few hundred were used for tuning. */
-    private static final long TARGETS_SEED = 500_000;
+    private static final long TARGETS_SEED = 700_000;
+
+    private static final int INCIDENT_RUNS = 50;
 
     private static final List<Contender> CONTENDERS = List.of(
             Contender.NONE,
@@ -62,9 +64,11 @@ public final class Report {
                 case "tomcat" -> tomcat();
                 case "cost" -> cost();
                 case "targets" -> targets();
+                case "incidents" -> incidents();
+                case "servers" -> servers();
                 default ->
-                    throw new IllegalArgumentException(
-                            "There is no part " + part + "; use load, conditions, cpu, tomcat, cost or targets");
+                    throw new IllegalArgumentException("There is no part " + part
+                            + "; use load, conditions, cpu, tomcat, cost, targets, incidents or servers");
             }
         }
     }
@@ -169,6 +173,37 @@ public final class Report {
                                 .toString()));
             }
         }
+    }
+
+    private static void incidents() {
+        header("Incident", Stream.of("Worst of " + INCIDENT_RUNS + " runs"));
+        for (Incident incident : Incident.values()) {
+            row(incident.title, Stream.of(cell(Simulation.worstOf(incident, TARGETS_SEED, INCIDENT_RUNS, true))));
+        }
+    }
+
+    /** The system property {@code only} is a pattern for the runs, such as {@code JETTY.*}. */
+    private static void servers() {
+        header("Incident", Stream.of("Server", "One run"));
+        for (Incident incident : Incident.values()) {
+            List<RealServer> servers = switch (incident) {
+                case THREADS_RUN_OUT, HUNG_DEPENDENCY ->
+                    List.of(RealServer.TOMCAT, RealServer.JETTY, RealServer.UNDERTOW);
+                case EVENT_LOOPS -> List.of(RealServer.NETTY);
+                default -> List.of(RealServer.TOMCAT);
+            };
+            for (RealServer server : servers) {
+                if ((server + " " + incident).matches(System.getProperty("only", ".*"))) {
+                    row(incident.title, Stream.of(server.name(), cell(server.run(incident, incident.shortestRun()))));
+                }
+            }
+        }
+    }
+
+    private static String cell(List<Incident.Figure> figures) {
+        return figures.stream()
+                .map(figure -> figure + (figure.isMet() ? "" : " (missed)"))
+                .collect(Collectors.joining(", "));
     }
 
     private static void cost() throws RunnerException {

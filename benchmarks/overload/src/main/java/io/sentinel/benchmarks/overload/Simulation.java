@@ -2,13 +2,59 @@ package io.sentinel.benchmarks.overload;
 
 import io.sentinel.Sentinel;
 import io.sentinel.rule.Rule;
+import io.sentinel.spi.SystemMonitor;
 import io.sentinel.time.ManualTimeSource;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleSupplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Plays a scenario against the real engine in virtual time. The same seed always gives the same result. */
 final class Simulation {
 
+    /** Thousands of overloads are played, and each would be logged. The field keeps the setting from being collected. */
+    private static final Logger SHEDDING_LOG = Logger.getLogger("io.sentinel.overload");
+
+    /** Long enough for the first long polls to time out. */
+    private static final double INCIDENT_END = Incident.ONSET + 30;
+
+    static {
+        SHEDDING_LOG.setLevel(Level.OFF);
+    }
+
     private Simulation() {}
+
+    /** The worst of each figure in so many runs of an incident, whose seeds count up from {@code seed}. */
+    static List<Incident.Figure> worstOf(Incident incident, long seed, int runs, boolean adaptive) {
+        List<Incident.Figure> worst = new ArrayList<>();
+        for (int run = 0; run < runs; run++) {
+            List<Exchange> exchanges = incident.exchanges(seed + run, INCIDENT_END);
+            play(incident, exchanges, adaptive);
+            List<Incident.Figure> figures =
+                    incident.judge(new Incident.Result(exchanges, Incident.ONSET, INCIDENT_END));
+            if (worst.isEmpty()) {
+                worst.addAll(figures);
+            }
+            for (int i = 0; i < figures.size(); i++) {
+                worst.set(i, worst.get(i).worse(figures.get(i)));
+            }
+        }
+        return worst;
+    }
+
+    private static void play(Incident incident, List<Exchange> exchanges, boolean adaptive) {
+        ManualTimeSource time = new ManualTimeSource();
+        try (Sentinel engine = Sentinel.builder()
+                .timeSource(time)
+                .systemMonitor(new SimulatedCpu())
+                .extensionsFrom(null)
+                .adaptive(adaptive)
+                .build()) {
+            new ServerModel(incident, engine, time).play(exchanges);
+        }
+    }
 
     static Tally adaptive(Scenario scenario, long seed) {
         return run(scenario, seed, true);
@@ -16,8 +62,10 @@ final class Simulation {
 
     static Tally run(Scenario scenario, long seed, boolean adaptive, Rule... rules) {
         ManualTimeSource time = new ManualTimeSource();
+        SimulatedCpu cpu = new SimulatedCpu();
         try (Sentinel engine = Sentinel.builder()
                 .timeSource(time)
+                .systemMonitor(cpu)
                 .extensionsFrom(null)
                 .adaptive(adaptive)
                 .build()) {
@@ -27,9 +75,26 @@ final class Simulation {
                     seed,
                     Protection.of(engine),
                     seconds -> time.advance(Duration.ofNanos(Math.max(0, (long) (seconds * 1e9) - time.nanoTime()))));
+            cpu.usage = model::cpuUsage;
             // The load goes on for one more deadline, so that the last requests get their chance.
             model.runTo(scenario.end() + Scenario.DEADLINE);
             return model.close();
+        }
+    }
+
+    /** The model's CPU in place of the real machine's, which would make each run differ. */
+    private static final class SimulatedCpu implements SystemMonitor {
+
+        DoubleSupplier usage = () -> 0;
+
+        @Override
+        public double cpuUsage() {
+            return usage.getAsDouble();
+        }
+
+        @Override
+        public double loadAverage() {
+            return -1;
         }
     }
 }

@@ -43,11 +43,23 @@ class OverloadTest {
         });
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void eachIncidentMeetsItsTargetsInEveryRun(Incident incident) {
+        assertThat(Simulation.worstOf(incident, SEED, 3, true)).allMatch(Incident.Figure::isMet);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"HUNG_DEPENDENCY", "OWN_POOL", "FLOODING_TENANT", "THREADS_RUN_OUT", "EVENT_LOOPS"})
+    void withoutProtectionTheIncidentIsAnOutage(Incident incident) {
+        assertThat(Simulation.worstOf(incident, SEED, 1, false)).allMatch(figure -> figure.value() < 0.1);
+    }
+
     @Test
-    void aLargeServiceThatStartsBusyRefusesOnlyAtFirst() {
+    void aLargeServiceThatStartsBusyRefusesNothing() {
         Tally tally = Simulation.adaptive(Scenario.of(Workload.RETRIES, 200).then(10, 0.8), SEED);
 
-        assertThat(tally.refusedShare(2, 10)).isZero();
+        assertThat(tally.refusedShare(0, 10)).isZero();
     }
 
     @ParameterizedTest

@@ -7,13 +7,13 @@ import io.sentinel.spi.ServerQueue;
 import io.sentinel.time.ManualTimeSource;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -21,7 +21,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** A real Tomcat whose four threads are what runs out, so that every call that Sentinel sees is healthy. */
+/** A real container whose four threads are what runs out, so that every call that Sentinel sees is healthy. */
 @SpringBootTest(
         classes = ServerQueueIT.Turnstile.class,
         webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
@@ -29,12 +29,19 @@ import org.springframework.web.bind.annotation.RestController;
             "server.address=127.0.0.1",
             "server.tomcat.threads.max=4",
             "server.tomcat.threads.min-spare=4",
+            "server.undertow.threads.worker=4",
+            // Jetty takes two more to accept and select connections.
+            "server.jetty.threads.max=6",
+            "server.jetty.threads.min=6",
+            "server.jetty.threads.acceptors=1",
+            "server.jetty.threads.selectors=1",
             "spring.cloud.sentinel.adaptive.enabled=true"
         })
-@DisabledIfSystemProperty(named = "container", matches = ".+", disabledReason = "Only Tomcat's queue is read")
 class ServerQueueIT extends OverHttp {
 
     private static final int THREADS = 4;
+
+    private static final int CALLS = 40;
 
     @Autowired
     Turnstile turnstile;
@@ -91,20 +98,30 @@ class ServerQueueIT extends OverHttp {
             nothingStaysInFlight();
         }
 
-        List<CompletableFuture<HttpResponse<String>>> calls = startWork(90);
-        eventually(() -> assertThat(queue.waiting()).isEqualTo(90 - THREADS));
+        List<CompletableFuture<HttpResponse<String>>> calls = new ArrayList<>(startWork(CALLS));
+        eventually(() -> assertThat(queue.waiting()).isEqualTo(CALLS - THREADS));
+        awaitInHandler(THREADS);
+        assertThat(queue.busy()).isEqualTo(THREADS);
         assertThat(queue.threads()).isEqualTo(THREADS);
 
-        // Four threads that take 40 ms end a call every 10 ms.
-        for (int ended = 1; ended <= 20 && answered(calls, 429) == 0; ended++) {
+        // Four threads that take 40 ms end a call every 10 ms, in which two more come.
+        for (int ended = 1; ended <= 200; ended++) {
             long expected = ended;
+            calls.addAll(startWork(2));
+            eventually(() -> assertThat(queue.waiting()).isEqualTo(calls.size() - THREADS - expected + 1));
             time.advance(Duration.ofMillis(10));
             turnstile.turns.release();
             eventually(() -> assertThat(answered(calls, 200)).isEqualTo(expected));
-            eventually(() -> assertThat(turnstile.turns.getQueueLength() == THREADS || queue.waiting() == 0)
+            // The free thread is either in the handler again, or has answered its first refusal.
+            eventually(() -> assertThat(turnstile.turns.getQueueLength() == THREADS || answered(calls, 429) > 0)
                     .isTrue());
+            if (sentinel.adaptiveLimits().inbound().orElseThrow().state() != AdaptiveStatus.State.OPEN) {
+                break;
+            }
         }
 
+        // A refusal needs a thread too.
+        turnstile.turns.release();
         eventually(() -> assertThat(answered(calls, 429)).isGreaterThan(30));
         assertThat(sentinel.adaptiveLimits().inbound().orElseThrow().state()).isNotEqualTo(AdaptiveStatus.State.OPEN);
     }

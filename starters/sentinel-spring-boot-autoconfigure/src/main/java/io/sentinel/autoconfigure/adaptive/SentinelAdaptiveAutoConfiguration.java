@@ -1,12 +1,20 @@
 package io.sentinel.autoconfigure.adaptive;
 
 import io.sentinel.Sentinel;
+import io.sentinel.autoconfigure.AutopilotProperties;
 import io.sentinel.autoconfigure.SentinelAutoConfiguration;
+import io.sentinel.rule.CallerAttribute;
+import io.sentinel.rule.CallerAttribute.Source;
 import io.sentinel.spi.PriorityResolver;
 import io.sentinel.spi.ServerQueue;
-import io.sentinel.spring.webmvc.TomcatQueue;
+import io.sentinel.spring.webflux.EventLoopQueue;
+import io.sentinel.spring.webflux.NeedsUser;
+import io.sentinel.spring.webmvc.ContainerQueues;
+import io.sentinel.time.TimeSource;
 import jakarta.servlet.ServletContext;
+import java.util.EnumSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -18,11 +26,12 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.client.ReactorResourceFactory;
 
-/** Tells overload protection what the engine cannot know: the priorities of calls, and what waits in front of it. */
+/** Tells overload protection what the engine cannot know: the priorities and tenants of calls, and what waits in front of it. */
 @AutoConfiguration(after = SentinelAutoConfiguration.class)
 @ConditionalOnProperty(name = "spring.cloud.sentinel.enabled", matchIfMissing = true)
-@EnableConfigurationProperties(SentinelPriorityProperties.class)
+@EnableConfigurationProperties({SentinelPriorityProperties.class, AutopilotProperties.class})
 public class SentinelAdaptiveAutoConfiguration {
 
     /**
@@ -40,19 +49,52 @@ public class SentinelAdaptiveAutoConfiguration {
     }
 
     @Bean
+    SmartInitializingSingleton sentinelTenants(Sentinel sentinel, AutopilotProperties autopilot) {
+        Optional<CallerAttribute> tenant = autopilot.tenantAttribute();
+        return () -> tenant.ifPresent(sentinel.adaptiveLimits()::setTenant);
+    }
+
+    @Bean
     SmartInitializingSingleton sentinelServerQueueWatch(Sentinel sentinel, ObjectProvider<ServerQueue> queue) {
         return () -> queue.ifAvailable(sentinel.adaptiveLimits()::watch);
     }
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(name = "org.apache.catalina.WebResourceRoot")
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    static class OnTomcat {
+    static class OnServlets {
 
         @Bean
         @ConditionalOnMissingBean
-        ServerQueue sentinelTomcatQueue(ServletContext context) {
-            return new TomcatQueue(context);
+        ServerQueue sentinelServerQueue(ObjectProvider<ServletContext> contexts) {
+            return ContainerQueues.of(contexts.getIfAvailable());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class OnWebFlux {
+
+        @Bean
+        NeedsUser sentinelTenantNeedsUser(AutopilotProperties autopilot) {
+            Set<Source> ofUser = EnumSet.of(Source.PRINCIPAL, Source.CLAIM, Source.BEAN);
+            boolean needed = autopilot
+                    .tenantAttribute()
+                    .filter(tenant -> ofUser.contains(tenant.source()))
+                    .isPresent();
+            return () -> needed;
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "reactor.netty.http.HttpResources")
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class OnNetty {
+
+        @Bean
+        @ConditionalOnMissingBean
+        ServerQueue sentinelEventLoopQueue(
+                ObjectProvider<ReactorResourceFactory> factory, ObjectProvider<TimeSource> time) {
+            return EventLoopQueue.of(factory.getIfUnique(), time.getIfAvailable(TimeSource::system));
         }
     }
 }

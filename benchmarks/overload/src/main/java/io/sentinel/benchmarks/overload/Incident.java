@@ -1,0 +1,305 @@
+package io.sentinel.benchmarks.overload;
+
+import static io.sentinel.benchmarks.overload.Exchange.Use.ASYNC;
+import static io.sentinel.benchmarks.overload.Exchange.Use.POOL;
+import static io.sentinel.benchmarks.overload.Exchange.Use.THREAD;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.random.RandomGenerator;
+
+/**
+ * Something that happens to a whole server with several routes and tenants, and what must then hold. The same incident
+ * is played in virtual time by {@link ServerModel}, and on a real server by {@link RealServer}. Times are in seconds.
+ */
+enum Incident {
+    SLOW_DEPENDENCY("A dependency goes from 5 to 200 ms", 200) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 300, THREAD, around(0.005));
+            load.during("/a", "", 300, THREAD, around(0.2));
+            load.always("/b", "", 100, THREAD, around(0.005));
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(
+                    Figure.under("its route refused", result.refused(route("/a")), 0.03),
+                    Figure.under("the other route refused", result.refused(route("/b")), 0.001));
+        }
+    },
+
+    HUNG_DEPENDENCY("A dependency hangs for good", 200) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 300, THREAD, around(0.005));
+            load.during("/a", "", 300, THREAD, random -> FOR_GOOD);
+            load.always("/b", "", 100, THREAD, around(0.005));
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(Figure.atLeast("the other route answered", result.inTime(route("/b")), 0.99));
+        }
+    },
+
+    OWN_POOL("One endpoint overloads its own pool", 200) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 0.5 * POOL_RATE, POOL, WORK);
+            load.during("/a", "", 3 * POOL_RATE, POOL, WORK);
+            load.always("/b", "", 100, THREAD, around(0.005));
+            load.always("/c", "", 50, THREAD, around(0.1));
+            load.always("/d", "", 2, THREAD, around(0.02));
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(
+                    Figure.atLeast(
+                            "the other routes answered",
+                            result.inTime(route("/a").negate()),
+                            0.99),
+                    Figure.atLeast("pool used", result.goodput(POOL, CONNECTIONS), 0.9));
+        }
+    },
+
+    FLOODING_TENANT("One tenant sends 32 times as much", 200) {
+        @Override
+        void send(Load load) {
+            flood(load, WORK);
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return fairness(result);
+        }
+    },
+
+    COSTLY_TENANT("The same, and its calls cost ten times as much", 200) {
+        @Override
+        void send(Load load) {
+            flood(load, around(10 * Scenario.MEAN_WORK));
+        }
+
+        /** The calls that come before any has ended are seconds of work, and the small tenants queue behind them once. */
+        @Override
+        List<Figure> judge(Result result) {
+            return fairness(new Result(result.exchanges, result.from + SETTLING, result.end));
+        }
+    },
+
+    THREADS_RUN_OUT("The server's threads run out", 8) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 0.5 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+            load.during("/a", "", 3 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(Figure.atLeast("goodput", result.goodput(THREAD, threads), 0.92));
+        }
+    },
+
+    /** The threads are event loops, each with its own connections, and the work is done on them. */
+    EVENT_LOOPS("The event loops are saturated", 2) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 0.5 * threads / LOOP_WORK, THREAD, around(LOOP_WORK));
+            load.during("/a", "", 3 * threads / LOOP_WORK, THREAD, around(LOOP_WORK));
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(Figure.atLeast("goodput", result.goodput(THREAD, threads), 0.85));
+        }
+    },
+
+    LONG_POLLS("Healthy: long polls from the start", 200) {
+        @Override
+        void send(Load load) {
+            load.always("/a", "", 100, ASYNC, random -> random.nextBoolean() ? random.nextDouble(2) : 30);
+            load.during("/b", "", 100, THREAD, WORK);
+        }
+    },
+
+    EVENT_STREAMS("Healthy: SSE from the start", 200) {
+        @Override
+        void send(Load load) {
+            load.always("/a", "", 100, ASYNC, random -> FOR_GOOD);
+            load.during("/b", "", 100, THREAD, WORK);
+        }
+    },
+
+    COLD_START("Healthy: 200 workers start cold at 0.8x", 200) {
+        @Override
+        void send(Load load) {
+            load.always("/a", "", 0.8 * threads / COLD_WORK, THREAD, around(COLD_WORK));
+        }
+    };
+
+    /** The size of the pool. */
+    static final int CONNECTIONS = 8;
+
+    /** When the incident begins. The figures are taken from then on, but those of a healthy service from the start. */
+    static final double ONSET = 3;
+
+    private static final double SETTLING = 10;
+
+    static final double FOR_GOOD = 3600;
+
+    private static final double POOL_RATE = CONNECTIONS / Scenario.MEAN_WORK;
+    private static final double LOOP_WORK = 0.010;
+
+    /** Long enough that two cores can send the load of 200 workers. */
+    private static final double COLD_WORK = 0.4;
+
+    private static final double SIGMA = 0.25;
+    private static final ToDoubleFunction<RandomGenerator> WORK = around(Scenario.MEAN_WORK);
+
+    final String title;
+    final int threads;
+
+    Incident(String title, int threads) {
+        this.title = title;
+        this.threads = threads;
+    }
+
+    abstract void send(Load load);
+
+    /** By default the service is healthy. */
+    List<Figure> judge(Result result) {
+        return List.of(Figure.under("refused", result.refusedFromTheStart(), 0.001));
+    }
+
+    /** When a run in real time ends. What is lost as an incident begins weighs more in it than in a longer one. */
+    double shortestRun() {
+        return switch (this) {
+            case SLOW_DEPENDENCY -> ONSET + 15;
+            case COSTLY_TENANT -> ONSET + SETTLING + 12;
+            case HUNG_DEPENDENCY, LONG_POLLS, EVENT_STREAMS, COLD_START -> ONSET + 6;
+            default -> ONSET + 12;
+        };
+    }
+
+    /** The requests of a run that ends at {@code end}, in the order in which they are sent. */
+    List<Exchange> exchanges(long seed, double end) {
+        Load load = new Load(new SplittableRandom(seed), end, new ArrayList<>());
+        send(load);
+        load.exchanges.sort(Comparator.comparingDouble(exchange -> exchange.sent));
+        return load.exchanges;
+    }
+
+    private static ToDoubleFunction<RandomGenerator> around(double mean) {
+        return random -> mean * Math.exp(SIGMA * (random.nextGaussian() - SIGMA / 2));
+    }
+
+    private static Predicate<Exchange> route(String route) {
+        return exchange -> exchange.route.equals(route);
+    }
+
+    private static void flood(Load load, ToDoubleFunction<RandomGenerator> work) {
+        double small = POOL_RATE / 8;
+        load.always("/a", "small-1", small, POOL, WORK);
+        load.always("/a", "small-2", small, POOL, WORK);
+        load.during("/a", "large", 32 * small, POOL, work);
+    }
+
+    private static List<Figure> fairness(Result result) {
+        return List.of(
+                Figure.atLeast("small tenants answered", result.inTime(each -> each.tenant.startsWith("small")), 0.98),
+                Figure.atLeast("pool used", result.goodput(POOL, CONNECTIONS), 0.9));
+    }
+
+    /** Sends requests at random times. Rates are for each second. */
+    record Load(RandomGenerator random, double end, List<Exchange> exchanges) {
+
+        void before(String route, double rate, Exchange.Use use, ToDoubleFunction<RandomGenerator> work) {
+            send(route, "", rate, use, work, 0, ONSET);
+        }
+
+        void during(
+                String route, String tenant, double rate, Exchange.Use use, ToDoubleFunction<RandomGenerator> work) {
+            send(route, tenant, rate, use, work, ONSET, end);
+        }
+
+        void always(
+                String route, String tenant, double rate, Exchange.Use use, ToDoubleFunction<RandomGenerator> work) {
+            send(route, tenant, rate, use, work, 0, end);
+        }
+
+        private void send(
+                String route,
+                String tenant,
+                double rate,
+                Exchange.Use use,
+                ToDoubleFunction<RandomGenerator> work,
+                double from,
+                double to) {
+            for (double at = from + random.nextExponential() / rate; at < to; at += random.nextExponential() / rate) {
+                exchanges.add(new Exchange(route, tenant, use, at, work.applyAsDouble(random)));
+            }
+        }
+    }
+
+    /** The requests of one run which are judged between two times. */
+    record Result(List<Exchange> exchanges, double from, double end) {
+
+        double refused(Predicate<Exchange> which) {
+            return share(which.and(each -> each.sent >= from), each -> each.refused);
+        }
+
+        double refusedFromTheStart() {
+            return share(each -> true, each -> each.refused);
+        }
+
+        double inTime(Predicate<Exchange> which) {
+            return share(which.and(each -> each.sent >= from), Exchange::isInTime);
+        }
+
+        /** The share of so many workers' time that went into requests that were answered in time. */
+        double goodput(Exchange.Use use, int workers) {
+            double work = exchanges.stream()
+                    .filter(each -> each.use == use && each.isInTime() && each.answered >= from && each.answered < end)
+                    .mapToDouble(each -> each.work)
+                    .sum();
+            return work / (workers * (end - from));
+        }
+
+        private double share(Predicate<Exchange> among, Predicate<Exchange> which) {
+            return exchanges.stream().filter(among.and(which)).count()
+                    / (double) exchanges.stream().filter(among).count();
+        }
+    }
+
+    /** A share from 0 to 1, and its target. */
+    record Figure(String name, double value, boolean ceiling, double target) {
+
+        static Figure under(String name, double value, double target) {
+            return new Figure(name, value, true, target);
+        }
+
+        static Figure atLeast(String name, double value, double target) {
+            return new Figure(name, value, false, target);
+        }
+
+        boolean isMet() {
+            return ceiling ? value < target : value >= target;
+        }
+
+        Figure worse(Figure other) {
+            return (ceiling ? other.value > value : other.value < value) ? other : this;
+        }
+
+        @Override
+        public String toString() {
+            return String.format(Locale.ROOT, "%s %.2f%%", name, 100 * value);
+        }
+    }
+}

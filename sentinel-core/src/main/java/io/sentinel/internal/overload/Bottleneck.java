@@ -1,0 +1,329 @@
+package io.sentinel.internal.overload;
+
+import static io.sentinel.internal.EngineClock.SECOND;
+
+import io.sentinel.metric.AdaptiveStatus;
+import io.sentinel.metric.AdaptiveStatus.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The endpoints that are thought to wait in one queue, and the limit on their calls. Apart from the gate, the fair share
+ * and the log, only the thread that closes rounds uses it.
+ */
+final class Bottleneck {
+
+    /** The calls beyond the fair share get this part of the limit, which leaves the last places to the others. */
+    private static final double EXCESS_SHARE = 0.8;
+
+    /** The calls that fit may use so many ceilings, so that they are all but never refused. */
+    private static final double FITTING_CEILINGS = 1.5;
+
+    /** They may also stand behind the backlog from before the limit, up to so many ceilings of it. */
+    private static final double MOST_BACKLOG_CEILINGS = 16;
+
+    /** A limit that has refused nothing for this long, and for so many spans for each unit of variety, is lifted. */
+    private static final double IDLE_NANOS = SECOND;
+
+    private static final double IDLE_SPANS = 16;
+
+    /** New endpoints that are work have been measured by then. */
+    private static final long BASELINES_AWAITED_NANOS = 3 * SECOND;
+
+    /** So many overdue calls of one endpoint are no chance. */
+    private static final int FEWEST_OVERDUE = 8;
+
+    /** A call that took far longer than the others' wait has waited at most so many times that. */
+    private static final double MOST_WAITS = 3;
+
+    final Gate gate = new Gate();
+    final FairShare shares;
+    final SheddingLog log;
+    final LoadEstimator load = new LoadEstimator();
+    final List<Endpoint> members = new ArrayList<>();
+
+    private final OverloadDetector detector = new OverloadDetector(load);
+    private final ProbeSchedule probes = new ProbeSchedule(load);
+
+    /** Null unless it sheds. */
+    private @Nullable RecoveryDetector recovery;
+
+    /** Whether it sheds only to find out if a standing pile is a queue. */
+    private boolean testing;
+
+    /** Whether it sheds for a cold start, before there is a U that a probe could dip below. */
+    private boolean awaitingBaselines;
+
+    /** Whether most of the backlog was in the server's queue when shedding began. */
+    private boolean waitedForServer;
+
+    private boolean mayShareQueue;
+
+    private RoundSample sample = new RoundSample();
+    private long lastRoundAt;
+    private long sheddingSince;
+    private long refusedAt;
+    private long troubledAt;
+    private int previousInFlight;
+
+    /** What is left of the backlog from before the limit, above the ceiling. */
+    private double oldBacklog;
+
+    // The wait in the queue, or 0 if there is none, and the baseline of the calls that show it.
+    private double waitNanos;
+    private double waitersBaseline;
+
+    Bottleneck(FairShare shares, SheddingLog log, long now) {
+        this.shares = shares;
+        this.log = log;
+        this.lastRoundAt = now;
+        this.troubledAt = now;
+    }
+
+    /** Starts a round's reading, and counts the calls in flight. */
+    void beginReading(long elapsedNanos) {
+        previousInFlight = sample.inFlight;
+        sample = new RoundSample();
+        double longest = Math.max(LoadEstimator.LONGEST_ROUND_NANOS, load.span());
+        sample.interrupted = elapsedNanos > longest;
+        sample.nanos = sample.interrupted ? load.span() : (double) Math.max(1, elapsedNanos);
+        sample.refused = gate.closeRound();
+        for (Endpoint member : members) {
+            member.count(sample);
+        }
+    }
+
+    /**
+     * Decides on the round that the members have been reviewed for.
+     *
+     * @param overrun whether a cold start shows an overload that the detector cannot see yet
+     * @param alone whether no other bottleneck has an overload
+     */
+    void decide(boolean overrun, boolean alone, BooleanSupplier mayStart, long elapsedNanos, long now) {
+        mayShareQueue = false;
+        sample.inFlight = 0;
+        for (Endpoint member : members) {
+            sample.inFlight += member.holdsPlaces() ? member.open() : 0;
+        }
+        sample.ended.delay(sample.inServerQueue * sample.nanos);
+        load.add(sample, !probes.isHoldingBack(now));
+        RecoveryDetector watching = recovery;
+        if (watching == null) {
+            watch(overrun, mayStart, elapsedNanos, now);
+        } else {
+            refusedAt = sample.refused > 0 || overrun ? now : refusedAt;
+            shed(watching, alone, now);
+        }
+        measureWait();
+        troubledAt = isCalm() && waitNanos == 0 ? troubledAt : now;
+        lastRoundAt = now;
+        gate.correct(sample.inFlight);
+    }
+
+    private void watch(boolean overrun, BooleanSupplier mayStart, long elapsedNanos, long now) {
+        OverloadDetector.Verdict verdict = detector.judge(sample, elapsedNanos, now);
+        if ((verdict == OverloadDetector.Verdict.NONE && !overrun) || !mayStart.getAsBoolean()) {
+            return;
+        }
+        recovery = new RecoveryDetector(load, detector.ended());
+        refusedAt = now;
+        sheddingSince = now;
+        waitedForServer = sample.inServerQueue > sample.inFlight / 2.0;
+        oldBacklog = MOST_BACKLOG_CEILINGS * load.ceiling();
+        shares.begin(now);
+        load.raiseTo(detector.ended());
+        // A queue in front of the server's threads is no part of the calls' times, and needs no test.
+        testing = verdict == OverloadDetector.Verdict.STANDING && !waitedForServer;
+        if (testing) {
+            members.forEach(member -> member.baseline.assumeRecent());
+            load.rebase(detector.present().meanLatency() / detector.present().meanBaseline());
+            probes.start(false, now);
+        } else if (!lacksBaselines(now)) {
+            probes.begin(restsOnGuesses(), now);
+        }
+        members.forEach(Endpoint::splitBaseline);
+        awaitingBaselines = !testing && lacksBaselines(now);
+    }
+
+    /** A probe cannot empty a queue in which calls stand that take no places. Streams never get a baseline, though. */
+    private boolean lacksBaselines(long now) {
+        return load.useful() == 0
+                || (sample.unmeasured > load.useful() && now - sheddingSince < BASELINES_AWAITED_NANOS);
+    }
+
+    private boolean restsOnGuesses() {
+        int guessed = 0;
+        int all = 0;
+        for (Endpoint member : members) {
+            if (member.holdsPlaces()) {
+                guessed += member.baseline.isGuess() ? member.open() : 0;
+                all += member.open();
+            }
+        }
+        return guessed > all / 2;
+    }
+
+    private void shed(RecoveryDetector watching, boolean alone, long now) {
+        boolean idle = now - refusedAt > Math.max(IDLE_NANOS, IDLE_SPANS * load.span() * load.variety());
+        boolean stalled = sample.inFlight > 0 && !load.isMoving();
+        Probe probe = probes.running();
+        if (awaitingBaselines && sample.inFlight <= load.limit() && !lacksBaselines(now)) {
+            awaitingBaselines = false;
+            probes.begin(restsOnGuesses(), now);
+        } else if (probe != null) {
+            mayShareQueue = probes.advance(probe, sample, members, idle && !stalled, alone || testing, now);
+            if (testing && !probe.equals(probes.running()) && !sample.interrupted) {
+                testing = false;
+                if (!probes.foundQueue()) {
+                    stopShedding(now);
+                }
+            }
+        } else if (!stalled && (idle || (!probes.isHoldingBack(now) && watching.hasRecovered(sample)))) {
+            stopShedding(now);
+        } else if (!awaitingBaselines) {
+            probes.startIfDue(now);
+        }
+    }
+
+    private void stopShedding(long now) {
+        recovery = null;
+        detector.reset(now);
+    }
+
+    /** The calls that end show the wait. Those that do not end show it by their age. */
+    private void measureWait() {
+        boolean queued = isShedding() || (!detector.isCalm() && load.isSlowed());
+        waitNanos = queued && load.waitNanos() > LoadEstimator.HARMLESS_WAIT_NANOS ? load.waitNanos() : 0;
+        waitersBaseline = load.meanBaseline();
+        int most = FEWEST_OVERDUE - 1;
+        for (Endpoint member : members) {
+            double wait = member.meanAgeNanos() - member.baseline.nanos();
+            if (member.kind() == Endpoint.Kind.SETTLED
+                    && member.overdue() > Math.max(most, member.open() / 2)
+                    && wait > waitNanos) {
+                most = member.overdue();
+                waitNanos = wait;
+                waitersBaseline = member.baseline.nanos();
+            }
+        }
+    }
+
+    /**
+     * The least that a call with this baseline waits if it stands in this queue. A pool makes all calls wait equally
+     * long, but shared cores slow each in proportion to its length.
+     */
+    double expectedWait(double baselineNanos) {
+        return waitNanos * Math.min(1, baselineNanos / Math.max(1, waitersBaseline));
+    }
+
+    /** What a call that has just taken so long would have taken without this queue. */
+    double withoutWait(double nanos) {
+        return waitNanos == 0
+                ? nanos
+                : Math.max(nanos * waitersBaseline / (waitersBaseline + waitNanos), nanos - MOST_WAITS * waitNanos);
+    }
+
+    /** Whether a probe has just suggested that this bottleneck and another are one. */
+    boolean mayShareQueue() {
+        return mayShareQueue;
+    }
+
+    /** Takes over the measurements of another, whose members must follow, and probes for both. */
+    void absorb(Bottleneck other, long now) {
+        load.absorb(other.load);
+        other.load.retain(0);
+        other.probes.abandon(now);
+        other.stopShedding(now);
+        probes.abandon(now);
+        probes.start(false, now);
+    }
+
+    /** Lets a member go, and forgets its part of the measurements. */
+    void release(Endpoint member) {
+        members.remove(member);
+        double staying =
+                members.stream().mapToDouble(Endpoint::usualConcurrency).sum();
+        if (staying > 0) {
+            double share = staying / (staying + member.usualConcurrency());
+            load.retain(share);
+            detector.retain(share);
+        }
+    }
+
+    /** The terms of the next round, or null if it does not shed. */
+    @Nullable
+    Limits limits() {
+        if (!isShedding()) {
+            return null;
+        }
+        Probe probe = probes.running();
+        int limit = limit();
+        double ceiling = load.ceiling();
+        oldBacklog = Math.min(oldBacklog, Math.max(0, sample.backlog() - ceiling));
+        shares.update(load, probe != null, sample.nanos);
+        return new Limits(
+                (int) (FITTING_CEILINGS * ceiling + oldBacklog),
+                limit,
+                (int) Math.ceil(EXCESS_SHARE * limit),
+                probe != null && probe.isSampling() ? probe : null);
+    }
+
+    private int limit() {
+        Probe probe = probes.running();
+        return probe != null ? probe.limit : (int) Math.round(isShedding() ? load.limit() : load.ceiling());
+    }
+
+    AdaptiveStatus status() {
+        State state = isProbing() ? State.PROBING : isShedding() ? State.SHEDDING : State.OPEN;
+        return load.status(state, limit(), sample.inFlight);
+    }
+
+    RoundSample sample() {
+        return sample;
+    }
+
+    long lastRoundAt() {
+        return lastRoundAt;
+    }
+
+    /** When it last had a queue. */
+    long troubledAt() {
+        return troubledAt;
+    }
+
+    boolean hasWaitedForServer() {
+        return waitedForServer;
+    }
+
+    boolean hasQueue() {
+        return waitNanos > 0;
+    }
+
+    boolean isShedding() {
+        return recovery != null;
+    }
+
+    boolean isOverloaded() {
+        return isShedding() && !testing;
+    }
+
+    boolean isProbing() {
+        return probes.running() != null;
+    }
+
+    boolean isCalm() {
+        return !isShedding() && detector.isCalm();
+    }
+
+    /** Whether so little was in flight throughout this round that its calls met no queue. */
+    boolean isUnqueued() {
+        return previousInFlight <= load.useful() && sample.inFlight <= load.useful() + 1;
+    }
+
+    /** Whether they met a short one at most. */
+    boolean isHardlyQueued() {
+        return !isShedding() && sample.inFlight + sample.unmeasured <= load.limit();
+    }
+}

@@ -1,0 +1,266 @@
+package io.sentinel.internal.overload;
+
+import static io.sentinel.internal.EngineClock.MILLISECOND;
+import static io.sentinel.internal.EngineClock.SECOND;
+
+import io.sentinel.internal.Services;
+import io.sentinel.internal.keys.KeyTable;
+import io.sentinel.metric.AdaptiveStatus;
+import io.sentinel.metric.AdaptiveStatus.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Closes each round: reads the cohorts, lets each bottleneck decide, sorts the endpoints among the bottlenecks, and
+ * publishes the terms of the next round. Apart from {@link #register}, one thread at a time uses it.
+ *
+ * <p>All endpoints start at one bottleneck, which is right for the CPU and for a pool that all use. An endpoint that
+ * shows none of the wait there moves to another, which has a limit of its own.
+ */
+final class LimitController {
+
+    /** More bottlenecks than this are seldom overloaded at once, and each costs every round a little. */
+    private static final int MOST_BOTTLENECKS = 8;
+
+    /** After this long without a queue the endpoints are put together again, as the next queue may be one for all. */
+    private static final long REGROUP_NANOS = 2 * SECOND;
+
+    /** Calls that take this long, and so many times as long as the others, would drown the others out. */
+    private static final double SLOW_NANOS = 500.0 * MILLISECOND;
+
+    private static final double FAR_SLOWER = 10;
+
+    final ServerBacklog server = new ServerBacklog();
+    final ColdStart coldStart;
+
+    /** For the calls that are refused because overdue ones hold the server's threads. */
+    final SheddingLog threadLog = new SheddingLog();
+
+    private final Queue<Cohort> registered = new ConcurrentLinkedQueue<>();
+    private final List<Bottleneck> bottlenecks = new ArrayList<>();
+    private final @Nullable KeyTable<TenantUsage> tenants;
+    private final BooleanSupplier mayStart;
+    private long lastRoundAt;
+    private long regroupedAt;
+    private long bottlenecksMade;
+    private int hoggedThreads;
+
+    private int coldCap;
+
+    /** Where the refusals by that cap are logged. */
+    private volatile SheddingLog coldLog = threadLog;
+
+    /** @param mayStart asked before a limit comes into force, and not while one is */
+    LimitController(@Nullable Services services, BooleanSupplier mayStart) {
+        this.coldStart = new ColdStart(services);
+        this.tenants = services == null ? null : services.keyMemory().newTable();
+        this.mayStart = mayStart;
+    }
+
+    void register(Cohort cohort) {
+        registered.add(cohort);
+    }
+
+    SheddingLog coldLog() {
+        return coldLog;
+    }
+
+    /** Returns the status that holds until the next time. */
+    AdaptiveStatus closeRound(long now) {
+        if (bottlenecks.isEmpty()) {
+            lastRoundAt = now;
+            addBottleneck(now);
+        }
+        long elapsed = now - lastRoundAt;
+        lastRoundAt = now;
+        coldStart.gate.closeRound();
+        admitRegistered();
+        for (Bottleneck each : bottlenecks) {
+            each.beginReading(elapsed);
+        }
+        double typicalNanos = bottlenecks.get(0).load.meanBaseline();
+        int fresh = 0;
+        int unsettled = 0;
+        int overtaken = 0;
+        int overloaded = 0;
+        for (Bottleneck each : bottlenecks) {
+            overloaded += each.isOverloaded() ? 1 : 0;
+            for (Endpoint member : each.members) {
+                member.review(each, coldStart, typicalNanos, now);
+                fresh += member.kind() == Endpoint.Kind.NEW ? member.open() : 0;
+                overtaken += member.kind() == Endpoint.Kind.NEW ? member.overtaken() : 0;
+                unsettled += member.kind() == Endpoint.Kind.MEASURED ? member.open() : 0;
+            }
+        }
+        server.read(bottlenecks);
+        boolean overrun = coldStart.isOverrun(fresh + unsettled, overtaken, now);
+        for (int i = 0; i < bottlenecks.size(); i++) {
+            bottlenecks.get(i).decide(overrun && i == 0, overloaded <= 1, mayStart, elapsed, now);
+        }
+        coldStart.gate.correct(fresh);
+        if (bottlenecks.stream().anyMatch(Bottleneck::mayShareQueue)) {
+            mergeOverloaded(now);
+        }
+        regroup(now);
+        return publish(now);
+    }
+
+    /** How long the next round should be. */
+    long roundNanos() {
+        double nanos = LoadEstimator.LONGEST_ROUND_NANOS;
+        for (Bottleneck each : bottlenecks) {
+            nanos = Math.min(nanos, each.load.roundNanos());
+        }
+        return (long) nanos;
+    }
+
+    private void admitRegistered() {
+        for (Cohort cohort = registered.poll(); cohort != null; cohort = registered.poll()) {
+            Endpoint endpoint = cohort.endpoint;
+            if (endpoint.bottleneck == null) {
+                join(endpoint, bottlenecks.get(0));
+            }
+            endpoint.add(cohort);
+            if (!cohort.small.equals(cohort)) {
+                endpoint.add(cohort.small);
+            }
+        }
+    }
+
+    private static void join(Endpoint endpoint, Bottleneck bottleneck) {
+        endpoint.bottleneck = bottleneck;
+        endpoint.sharing.clear();
+        bottleneck.members.add(endpoint);
+    }
+
+    private Bottleneck addBottleneck(long now) {
+        Bottleneck added = new Bottleneck(new FairShare(tenants, "#" + bottlenecksMade++), new SheddingLog(), now);
+        bottlenecks.add(added);
+        return added;
+    }
+
+    /** Two limits on one queue would each take the other's calls for part of its baselines, and grow without end. */
+    private void mergeOverloaded(long now) {
+        List<Bottleneck> overloaded =
+                bottlenecks.stream().filter(Bottleneck::isOverloaded).toList();
+        for (int i = 1; i < overloaded.size(); i++) {
+            Bottleneck into = overloaded.get(0);
+            Bottleneck other = overloaded.get(i);
+            into.absorb(other, now);
+            other.members.forEach(member -> join(member, into));
+            other.members.clear();
+        }
+    }
+
+    private void regroup(long now) {
+        long troubledAt = regroupedAt;
+        for (int i = bottlenecks.size() - 1; i >= 0; i--) {
+            Bottleneck each = bottlenecks.get(i);
+            troubledAt = Math.max(troubledAt, each.troubledAt());
+            for (int m = each.members.size() - 1; m >= 0; m--) {
+                Endpoint member = each.members.get(m);
+                if (member.isIdle(now)) {
+                    each.members.remove(m);
+                    member.bottleneck = null;
+                    member.publish(Endpoint.Terms.FREE, null);
+                } else if (isMisplaced(member, each)) {
+                    move(member, each, now);
+                } else if (each.isCalm() && !each.hasQueue()) {
+                    member.sharing.clear();
+                }
+            }
+            if (i > 0 && each.members.isEmpty() && !each.log.isActive()) {
+                bottlenecks.remove(i);
+            }
+        }
+        if (now - troubledAt > REGROUP_NANOS) {
+            regroupedAt = now;
+            Bottleneck first = bottlenecks.get(0);
+            for (Bottleneck each : bottlenecks.subList(1, bottlenecks.size())) {
+                for (Endpoint member : List.copyOf(each.members)) {
+                    if (!isFarApart(member, first)) {
+                        each.release(member);
+                        join(member, first);
+                    }
+                }
+            }
+        }
+    }
+
+    private static boolean isMisplaced(Endpoint member, Bottleneck at) {
+        if (!member.holdsPlaces() || at.members.size() == 1) {
+            return false;
+        }
+        // The quickest calls end first, so those that have ended prove nothing while many others are overdue.
+        boolean showsNoWait =
+                at.hasQueue() && member.overdue() <= member.open() / 4 && member.sharing.showsNoWait(member.baseline);
+        return showsNoWait || (member.baseline.nanos() > at.load.meanBaseline() && isFarApart(member, at));
+    }
+
+    private static boolean isFarApart(Endpoint endpoint, Bottleneck bottleneck) {
+        double longer = Math.max(endpoint.baseline.nanos(), bottleneck.load.meanBaseline());
+        double shorter = Math.min(endpoint.baseline.nanos(), bottleneck.load.meanBaseline());
+        return shorter > 0 && longer > Math.max(SLOW_NANOS, FAR_SLOWER * shorter);
+    }
+
+    private void move(Endpoint member, Bottleneck from, long now) {
+        Bottleneck to = bottlenecks.stream()
+                .filter(each -> !each.equals(from) && !each.isShedding() && !each.hasQueue())
+                .filter(each -> !isFarApart(member, each))
+                .findFirst()
+                .orElseGet(() -> bottlenecks.size() < MOST_BOTTLENECKS ? addBottleneck(now) : from);
+        if (!to.equals(from)) {
+            from.release(member);
+            join(member, to);
+        }
+    }
+
+    private AdaptiveStatus publish(long now) {
+        Bottleneck first = bottlenecks.get(0);
+        coldCap = first.isOverloaded() ? ColdStart.cap() : 0;
+        coldLog = first.log;
+        int hogged = server.hoggedThreads(bottlenecks);
+        hoggedThreads = hogged > 0 ? hogged : hoggedThreads;
+        boolean reserving = hogged > 0 && mayStart.getAsBoolean();
+        Bottleneck worst = first;
+        for (Bottleneck each : bottlenecks) {
+            Limits limits = each.limits();
+            for (Endpoint member : each.members) {
+                publish(member, each, limits, reserving && ServerBacklog.isHog(member) ? hogged : 0);
+            }
+            each.log.update(each.isOverloaded(), () -> SheddingLog.causeAt(each), now);
+            worst = isWorse(each, worst) ? each : worst;
+        }
+        threadLog.update(
+                reserving,
+                () -> "calls that hang or are overdue hold " + hoggedThreads + " of the server's threads",
+                now);
+        AdaptiveStatus status = worst.status();
+        return reserving && !worst.isShedding() ? worst.load.status(State.CAPPED, hogged, status.inFlight()) : status;
+    }
+
+    private static boolean isWorse(Bottleneck one, Bottleneck other) {
+        return one.isShedding() != other.isShedding()
+                ? one.isShedding()
+                : one.sample().inFlight > other.sample().inFlight;
+    }
+
+    private void publish(Endpoint member, Bottleneck at, @Nullable Limits limits, int threadCap) {
+        if (member.holdsPlaces() && limits != null) {
+            int trialCalls =
+                    at.members.size() > 1 && !member.sharing.suggestsWait(member.baseline) ? member.roomAsUsual() : 0;
+            member.publish(new Endpoint.Terms(at, limits, member.usualCostNanos(), 0, threadCap, trialCalls), at.gate);
+        } else if (member.kind() == Endpoint.Kind.NEW && coldCap > 0) {
+            // Streams may fill the cap for seconds, and must not keep another endpoint from being measured.
+            member.publish(
+                    new Endpoint.Terms(null, null, 0, coldCap, threadCap, member.open() == 0 ? 1 : 0), coldStart.gate);
+        } else {
+            member.publish(
+                    threadCap == 0 ? Endpoint.Terms.FREE : new Endpoint.Terms(null, null, 0, 0, threadCap, 0), null);
+        }
+    }
+}

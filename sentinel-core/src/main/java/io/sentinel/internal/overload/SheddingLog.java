@@ -1,0 +1,153 @@
+package io.sentinel.internal.overload;
+
+import static io.sentinel.internal.EngineClock.MILLISECOND;
+import static io.sentinel.internal.EngineClock.SECOND;
+
+import io.sentinel.internal.log.LogText;
+import io.sentinel.metric.AdaptiveStatus;
+import io.sentinel.spi.Call;
+import io.sentinel.spi.Priority;
+import java.lang.System.Logger.Level;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * Logs the start and the end of shedding, each in one sentence that says what the bottleneck is and who was shed. Any
+ * thread may count refusals; only the thread that closes rounds may update it.
+ */
+final class SheddingLog {
+
+    private static final System.Logger LOG = System.getLogger("io.sentinel.overload");
+
+    /** The start is logged after this long, by when the refusals show who is shed. */
+    private static final long START_DELAY_NANOS = 500 * MILLISECOND;
+
+    /** The end is logged after this long without shedding, so that load that comes in waves is one overload. */
+    private static final long END_DELAY_NANOS = 5 * SECOND;
+
+    private static final int MOST_NAMES = 5;
+    private static final int LONGEST_NAME = 100;
+
+    /** One refusal in so many is looked at, so that a flood does not wait for the lock. */
+    private static final int SAMPLED = 16;
+
+    private final AtomicLong refused = new AtomicLong();
+
+    // Guarded by this.
+    private final Set<String> resources = new LinkedHashSet<>();
+    private final Set<Priority> priorities = EnumSet.noneOf(Priority.class);
+    private long sampled;
+
+    // The tenant with the most refusals, if any has over half, by the majority vote of Boyer and Moore.
+    private String leader = "";
+    private boolean leaderIsOrigin;
+    private long lead;
+
+    private long startedAt;
+    private long lastSheddingAt;
+    private String cause = "";
+    private boolean active;
+    private boolean announced;
+
+    void refused(Call call, String tenant) {
+        if (refused.getAndIncrement() % SAMPLED == 0) {
+            sample(call, tenant);
+        }
+    }
+
+    private synchronized void sample(Call call, String tenant) {
+        sampled++;
+        priorities.add(call.priority());
+        if (resources.size() <= MOST_NAMES) {
+            resources.add(call.resource());
+        }
+        if (lead == 0) {
+            leader = tenant;
+            leaderIsOrigin = tenant.equals(call.caller().origin());
+        }
+        lead += tenant.equals(leader) ? 1 : -1;
+    }
+
+    /** Whether an overload has begun whose end is not logged yet. */
+    boolean isActive() {
+        return active;
+    }
+
+    /** {@code currentCause} completes "because", and is asked for only when it is logged. */
+    void update(boolean shedding, Supplier<String> currentCause, long now) {
+        if (shedding) {
+            startedAt = active ? startedAt : now;
+            active = true;
+            lastSheddingAt = now;
+        } else if (!active) {
+            return;
+        }
+        if (!announced && refused.get() > 0 && (!shedding || now - startedAt >= START_DELAY_NANOS)) {
+            announced = true;
+            cause = currentCause.get();
+            LOG.log(Level.WARNING, "Sentinel has started to shed " + whoWasShed() + ", because " + cause + ".");
+        }
+        if (now - lastSheddingAt >= END_DELAY_NANOS) {
+            end();
+        }
+    }
+
+    private synchronized void end() {
+        if (announced) {
+            LOG.log(
+                    Level.INFO,
+                    String.format(
+                            Locale.ROOT,
+                            "Sentinel has stopped shedding after %.1f s, in which it refused %d %s; the cause was that %s.",
+                            (lastSheddingAt - startedAt) / (double) SECOND,
+                            refused.get(),
+                            whoWasShed(),
+                            cause));
+        }
+        active = false;
+        announced = false;
+        refused.set(0);
+        resources.clear();
+        priorities.clear();
+        sampled = 0;
+        lead = 0;
+    }
+
+    /** A tenant is named only if it is an origin. Any other may be an API key or a person's address. */
+    private synchronized String whoWasShed() {
+        String classes = priorities.stream()
+                .map(priority -> priority.name().toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining(" and "));
+        String names =
+                resources.stream().limit(MOST_NAMES).map(SheddingLog::text).collect(Collectors.joining(", "));
+        String tenant = leader.isEmpty() || lead <= sampled / 2
+                ? ""
+                : leaderIsOrigin ? " (mostly from the origin " + text(leader) + ")" : " (mostly from one tenant)";
+        return classes + " calls to " + names + (resources.size() > MOST_NAMES ? " and others" : "") + tenant;
+    }
+
+    private static String text(String name) {
+        return LogText.field(name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) + "..." : name);
+    }
+
+    /** The cause for a bottleneck. */
+    static String causeAt(Bottleneck bottleneck) {
+        AdaptiveStatus status = bottleneck.status();
+        if (bottleneck.hasWaitedForServer()) {
+            return "requests queue for the server's threads";
+        }
+        if (!bottleneck.load.isMoving()) {
+            return "the calls in flight do not end";
+        }
+        return String.format(
+                Locale.ROOT,
+                "they queue for something that serves about %d at a time, in %d ms each",
+                Math.max(1, Math.round(status.usefulConcurrency())),
+                Math.max(1, status.baseline().toMillis()));
+    }
+}
