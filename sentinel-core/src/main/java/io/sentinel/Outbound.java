@@ -7,6 +7,7 @@ import io.sentinel.internal.outbound.Headers;
 import io.sentinel.internal.outbound.OutboundEngine;
 import io.sentinel.internal.outbound.RequestState;
 import io.sentinel.internal.quota.AttributeReader;
+import io.sentinel.metric.AdaptiveStatus;
 import io.sentinel.metric.OutboundStatus;
 import io.sentinel.outbound.OutboundSettings;
 import io.sentinel.outbound.RemoteCall;
@@ -46,6 +47,20 @@ public final class Outbound {
                 .map(attribute -> new AttributeReader("autopilot.user", attribute, services))
                 .orElse(null);
         return call -> reader == null ? null : reader.read(call, call.request());
+    }
+
+    /**
+     * How much of its time a request has spent waiting for a thread. The estimate rests on the recent throughput, which
+     * is the capacity only under overload. On a quiet server it would take a burst for a long wait, and refuse it.
+     */
+    static long serverWaitNanos(AdaptiveLimits limits) {
+        long wait = limits.serverWaitNanos();
+        return wait > 0
+                        && limits.inbound()
+                                .filter(limit -> limit.state() == AdaptiveStatus.State.SHEDDING)
+                                .isPresent()
+                ? wait
+                : 0;
     }
 
     /** Whether HTTP defines the method as one that may be sent twice. A {@code call} rule can say otherwise. */

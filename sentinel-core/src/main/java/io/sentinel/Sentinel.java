@@ -64,6 +64,7 @@ public final class Sentinel implements AutoCloseable {
                 outboundSettings,
                 call -> adaptiveLimits().tenantOf(call),
                 Outbound.users(outboundSettings, services),
+                () -> Outbound.serverWaitNanos(adaptiveLimits()),
                 rules::ruleSet);
         this.outbound = new Outbound(services, outboundSettings, calls);
         this.admission = new Admission(services, resources, calls, unfinishedEnds);

@@ -14,6 +14,7 @@ import io.sentinel.rule.FlowRule;
 import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.spi.OutboundEvent.Kind;
 import io.sentinel.spi.Outcome;
+import io.sentinel.spi.ServerQueue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,30 @@ class DeadlinesTest extends OutboundTest {
 
         assertThat(millisLeft(engine.asyncEntry(inbound("orders").deferrable())))
                 .isEqualTo(-1);
+    }
+
+    @Test
+    void anEstimatedWaitForTheServerRefusesNothingWhileNothingIsShed() {
+        rebuild(builder -> builder.adaptive(true)
+                .outbound(OutboundSettings.builder().all(true).build()));
+        engine.adaptiveLimits().watch(new ServerQueue() {
+            @Override
+            public int waiting() {
+                return 0;
+            }
+
+            @Override
+            public int threads() {
+                return 4;
+            }
+
+            @Override
+            public long delayNanos() {
+                return 900 * MILLISECOND;
+            }
+        });
+
+        assertThat(millisLeft(arriveWithin(500))).isEqualTo(500);
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.sentinel.spi.Priority;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ public final class Arrivals {
     private final Ranks ranks;
     private final Function<Call, @Nullable String> tenants;
     private final Function<Call, @Nullable String> users;
+    private final LongSupplier serverWaitNanos;
     private final FaultLog faults;
     private final long ownNanos;
 
@@ -39,6 +41,7 @@ public final class Arrivals {
             OutboundEngine engine,
             Function<Call, @Nullable String> tenants,
             Function<Call, @Nullable String> users,
+            LongSupplier serverWaitNanos,
             FaultLog faults) {
         this.settings = engine.settings;
         this.rules = engine.rules;
@@ -46,6 +49,7 @@ public final class Arrivals {
         this.ranks = engine.ranks;
         this.tenants = tenants;
         this.users = users;
+        this.serverWaitNanos = serverWaitNanos;
         this.faults = faults;
         this.ownNanos = settings.deadlines()
                 ? settings.deadline().map(Duration::toNanos).orElse(NO_TIMEOUT)
@@ -76,7 +80,9 @@ public final class Arrivals {
         CallerHeader.Claims claims = header == null ? null : callerHeader.verify(header, now);
         long timeout = timeoutNanos(
                 call, innerResource, protocolTimeoutNanos, awaited ? ownNanos : NO_TIMEOUT, claims != null);
-        long deadline = timeout >= LONGEST_NANOS ? RequestState.NO_DEADLINE : now + timeout;
+        long deadline = timeout >= LONGEST_NANOS
+                ? RequestState.NO_DEADLINE
+                : now + timeout - (awaited ? serverWaitNanos.getAsLong() : 0);
         if (!settings.backPressure()) {
             return deadline == RequestState.NO_DEADLINE && !settings.anyEnabled() ? null : new RequestState(deadline);
         }

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class OutboundEngine {
             OutboundSettings settings,
             Function<Call, @Nullable String> tenants,
             Function<Call, @Nullable String> users,
+            LongSupplier serverWaitNanos,
             Supplier<RuleSet> inForce) {
         this.rules = new CallRules(inForce, shared.settings().maxResources());
         this.settings = settings;
@@ -54,7 +56,7 @@ public final class OutboundEngine {
         this.services = new BoundedTable<>(MOST_TARGETS, name -> new RemoteService(name, events, ranks.nextLong()));
         this.hostsAndMethods =
                 new BoundedTable<>(MOST_TARGETS, name -> new RemoteService(name, events, ranks.nextLong()));
-        this.arrivals = new Arrivals(this, tenants, users, shared.faults());
+        this.arrivals = new Arrivals(this, tenants, users, serverWaitNanos, shared.faults());
     }
 
     public Arrivals arrivals() {

@@ -106,6 +106,7 @@ final class Replica implements ServerQueue {
         return THREADS;
     }
 
+    @Override
     public int busy() {
         return busyThreads;
     }
