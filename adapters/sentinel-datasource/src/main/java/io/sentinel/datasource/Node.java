@@ -39,7 +39,11 @@ sealed interface Node {
         }
     }
 
-    /** @param keys the numbers under which properties gave the items, as they may be names; empty for a true list */
+    /**
+     * A list.
+     *
+     * @param keys the numbers under which properties gave the items, as they may be names; empty for a true list
+     */
     record Sequence(int line, List<Node> items, List<String> keys) implements Node {
         Sequence(int line, List<Node> items) {
             this(line, items, List.of());
