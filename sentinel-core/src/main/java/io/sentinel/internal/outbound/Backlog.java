@@ -19,6 +19,9 @@ final class Backlog {
 
     private static final long SHEDDING_LASTS_NANOS = 10 * SECOND;
 
+    /** A service further up may have taken over the shedding, so for this long a missed deadline counts as a shed call. */
+    private static final long OVERLOAD_REMEMBERED_NANOS = 60 * SECOND;
+
     /** The rate is over about this long, which is many calls and yet follows a recovery. */
     private static final double RATE_NANOS = SECOND / 2.0;
 
@@ -43,10 +46,11 @@ final class Backlog {
     private long lastEndAt;
     private int shed;
     private long lastShedAt;
+    private long lastTroubleAt;
     private int inFlightWhenShed;
 
     boolean leavesTime(Priority priority, long deadline, long now) {
-        boolean shedding = shed >= FEWEST_SHED && now - lastShedAt < SHEDDING_LASTS_NANOS;
+        boolean shedding = shed >= FEWEST_SHED && now - lastTroubleAt < SHEDDING_LASTS_NANOS;
         if (!shedding || followUps < FEWEST_FOLLOW_UPS || inFlight <= KEPT_IN_FLIGHT * inFlightWhenShed) {
             return true;
         }
@@ -59,11 +63,14 @@ final class Backlog {
         inFlight++;
     }
 
-    void ended(AttemptResult result, boolean followUp, long now) {
+    void ended(AttemptResult result, boolean followUp, boolean cutByDeadline, long now) {
         if (result == AttemptResult.OVERLOADED) {
-            shed = now - lastShedAt < SHEDDING_LASTS_NANOS ? Math.min(FEWEST_SHED, shed + 1) : 1;
+            shed = now - lastTroubleAt < SHEDDING_LASTS_NANOS ? Math.min(FEWEST_SHED, shed + 1) : 1;
             lastShedAt = now;
+            lastTroubleAt = now;
             inFlightWhenShed = inFlight;
+        } else if (cutByDeadline && now - lastShedAt < OVERLOAD_REMEMBERED_NANOS) {
+            lastTroubleAt = now;
         } else if (result == AttemptResult.SUCCESS) {
             followUps += SMOOTHING * ((followUp ? 1 : 0) - followUps);
             recentEnds = recentEnds / (1 + Math.max(0, now - lastEndAt) / RATE_NANOS) + 1;

@@ -39,10 +39,10 @@ final class OutlierDetector {
     /** What can be wrong with a call. */
     enum Symptom {
         /**
-         * Above a fifth, retrying what fails would cost more than the budget gives among two instances. It takes four
-         * calls, because one dropped connection can take a few.
+         * Above a fifth, retrying what fails would cost more than the budget gives among two instances. It takes three
+         * calls, because one or two are often lost with a connection.
          */
-        FAILING(0.2, 4, 0),
+        FAILING(0.2, 3, 0),
         /** A pause or a passing queue makes many calls in a row slow, so most must be slow, and for some time. */
         SLOW(0.6, 10, 2 * SECOND);
 

@@ -97,7 +97,7 @@ final class RemoteService {
     synchronized void end(ManagedAttempt attempt, AttemptResult result, boolean cutByDeadline, long now) {
         ManagedCall call = attempt.call;
         Endpoint endpoint = call.endpoint;
-        endpoint.backlog.ended(result, call.followUp, now);
+        endpoint.backlog.ended(result, call.followUp, cutByDeadline, now);
         if (attempt.instance != null) {
             attempt.instance.inFlight--;
             health.record(attempt.instance, result, cutByDeadline, endpoint.latency, attempt.began, now);

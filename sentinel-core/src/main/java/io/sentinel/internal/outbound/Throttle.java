@@ -33,10 +33,10 @@ final class Throttle {
     /** Taking off only part of what was shed keeps many callers together from overshooting. */
     private static final double DECREASE = 0.5;
 
-    /** The growth in the first clean window. It rises by half in each further one, up to doubling the share. */
+    /** The growth in the first clean window. It doubles in each further one, so a recovery takes under 3 s. */
     private static final double FIRST_GROWTH = 0.02;
 
-    private static final double ACCELERATION = 1.5;
+    private static final double ACCELERATION = 2;
 
     /** Some calls always go, or the backend could never show that it has recovered. */
     private static final double LEAST_SHARE = 0.02;
