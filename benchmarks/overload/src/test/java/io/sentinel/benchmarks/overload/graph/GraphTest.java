@@ -30,7 +30,7 @@ class GraphTest {
                 "dependency",
                 "storm",
                 "outage",
-                "overload-10-4",
+                "overload-10-2",
                 "restart",
                 "together"
             })
