@@ -59,13 +59,11 @@ final class Brokers {
                 "RABBITMQ_ENABLED_PLUGINS_FILE", directory.resolve("plugins").toString());
         environment.put("RABBITMQ_MNESIA_BASE", directory.resolve("data").toString());
         environment.put("RABBITMQ_LOG_BASE", directory.resolve("log").toString());
-        environment.put("RABBITMQ_DIST_PORT", "" + Ports.free());
+        // A node that has its name from the start skips RabbitMQ's test of a distribution port on every address.
+        environment.put("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", "-sname sentinel@localhost");
         environment.put("ERL_EPMD_PORT", "" + portMapper);
         // Every Erlang process reads this, also the short-lived one that RabbitMQ starts to get a port mapper.
-        environment.put(
-                "ERL_AFLAGS",
-                "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"
-                        + " -kernel inet_default_listen_options [{ip,{127,0,0,1}}] +S 1 +sbwt none");
+        environment.put("ERL_AFLAGS", "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +S 1 +sbwt none");
         // The script then becomes the broker, so that ending the process ends the broker.
         environment.put("RUNNING_UNDER_SYSTEMD", "true");
         return new ServerProcess(command, directory, port);
