@@ -23,7 +23,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
  * <ul>
  *   <li>{@code cases}: a regex for the keys of the cases
  *   <li>{@code replicas}: such as {@code 2,3,10,100}
- *   <li>{@code seeds}: such as {@code 101,102,103}. The constants were tuned on seeds below 100.
+ *   <li>{@code seeds}: such as {@code 201,202,203}. No seed from 200 up was used for tuning.
  *   <li>{@code healthy}: the seconds of the healthy case
  * </ul>
  */
@@ -55,7 +55,7 @@ public final class GraphReport {
     private static void targets() {
         for (int replicas : numbers("replicas", "2,3,10,100")) {
             for (Case each : cases(3600)) {
-                List<List<Figure>> runs = Arrays.stream(numbers("seeds", "101,102,103"))
+                List<List<Figure>> runs = Arrays.stream(numbers("seeds", "201,202,203"))
                         .mapToObj(seed -> each.play().apply(new Trial(Contender.AUTOPILOT, replicas, seed)))
                         .toList();
                 System.out.println(replicas + " replicas | " + each.title() + " | " + worst(runs));
