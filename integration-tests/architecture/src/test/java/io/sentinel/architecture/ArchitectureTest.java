@@ -60,8 +60,8 @@ class ArchitectureTest {
         classes()
                 .that(IN_CORE)
                 .should()
-                .onlyDependOnClassesThat(IN_CORE.or(
-                        resideInAnyPackage("java..", "com.sun.management", "org.jspecify..", "io.sentinel..", "")))
+                .onlyDependOnClassesThat(IN_CORE.or(resideInAnyPackage(
+                        "java..", "javax.crypto..", "com.sun.management", "org.jspecify..", "io.sentinel..", "")))
                 .check(LIBRARIES);
     }
 
