@@ -21,7 +21,7 @@ public record AdaptiveStatus(
     public enum State {
         /** There is no limit. */
         OPEN,
-        /** Calls have piled up and slowed down. A loose limit cuts off the excess. */
+        /** Calls that hang hold many of the server's threads, and their resources get no more. */
         CAPPED,
         /** More calls keep coming than can be served. The limit is a little above the useful concurrency. */
         SHEDDING,

@@ -18,7 +18,7 @@ final class Baseline {
     /** So many calls that met no queue confirm a guess. */
     private static final double GUESS_CALLS = 8;
 
-    /** Beside a probe's sample, the older calls count as so many for each unit of spread, as things may have changed. */
+    /** Beside a probe's sample, the older calls count as so many, and more for their spread, as things may have changed. */
     private static final double MERGED_CALLS = 16;
 
     /** They outweigh a sample that differs by no more than this, or a limit that starves its probes could never grow. */
@@ -113,9 +113,9 @@ final class Baseline {
             scale(sample.mean() / nanos());
             unqueued.fadeTo(sample.calls());
         } else if (difference > SIGNIFICANT / 2 * error) {
-            unqueued.fadeTo(Math.min(MOST_MERGED * sample.calls(), MERGED_CALLS * (1 + spread())));
+            unqueued.fadeTo(Math.min(MOST_MERGED * sample.calls(), MERGED_CALLS + ENOUGH_CALLS * spread()));
         } else {
-            unqueued.fadeTo(MERGED_CALLS * (1 + spread()));
+            unqueued.fadeTo(MERGED_CALLS + ENOUGH_CALLS * spread());
         }
         unqueued.add(sample);
         scale(Math.max(atLeast, Math.min(atMost, nanos())) / nanos());

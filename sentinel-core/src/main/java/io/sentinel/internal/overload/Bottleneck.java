@@ -32,6 +32,9 @@ final class Bottleneck {
     /** New endpoints that are work have been measured by then. */
     private static final long BASELINES_AWAITED_NANOS = 3 * SECOND;
 
+    /** After a merge it is not split for this long, so that the probes can correct what misled the test. */
+    private static final long MERGED_NANOS = 5 * SECOND;
+
     /** So many overdue calls of one endpoint are no chance. */
     private static final int FEWEST_OVERDUE = 8;
 
@@ -64,6 +67,7 @@ final class Bottleneck {
     private RoundSample sample = new RoundSample();
     private long lastRoundAt;
     private long sheddingSince;
+    private long mergedAt;
     private long refusedAt;
     private long troubledAt;
     private int previousInFlight;
@@ -89,6 +93,7 @@ final class Bottleneck {
         double longest = Math.max(LoadEstimator.LONGEST_ROUND_NANOS, load.span());
         sample.interrupted = elapsedNanos > longest;
         sample.nanos = sample.interrupted ? load.span() : (double) Math.max(1, elapsedNanos);
+        sample.keep = load.keep(sample.nanos);
         sample.refused = gate.closeRound();
         for (Endpoint member : members) {
             member.count(sample);
@@ -232,6 +237,7 @@ final class Bottleneck {
 
     /** Takes over the measurements of another, whose members must follow, and probes for both. */
     void absorb(Bottleneck other, long now) {
+        mergedAt = now;
         load.absorb(other.load);
         other.load.retain(0);
         other.probes.abandon(now);
@@ -243,10 +249,9 @@ final class Bottleneck {
     /** Lets a member go, and forgets its part of the measurements. */
     void release(Endpoint member) {
         members.remove(member);
-        double staying =
-                members.stream().mapToDouble(Endpoint::usualConcurrency).sum();
+        double staying = members.stream().mapToDouble(Endpoint::recentWork).sum();
         if (staying > 0) {
-            double share = staying / (staying + member.usualConcurrency());
+            double share = staying / (staying + member.recentWork());
             load.retain(share);
             detector.retain(share);
         }
@@ -262,7 +267,7 @@ final class Bottleneck {
         int limit = limit();
         double ceiling = load.ceiling();
         oldBacklog = Math.min(oldBacklog, Math.max(0, sample.backlog() - ceiling));
-        shares.update(load, probe != null, sample.nanos);
+        shares.update(load, probe != null, sample);
         return new Limits(
                 (int) (FITTING_CEILINGS * ceiling + oldBacklog),
                 limit,
@@ -295,6 +300,16 @@ final class Bottleneck {
 
     boolean hasWaitedForServer() {
         return waitedForServer;
+    }
+
+    /** Whether its wait can be trusted to test endpoints against. One that rests on a guess may be no wait at all. */
+    boolean maySplit(long now) {
+        return hasQueue() && !restsOnGuesses() && (mergedAt == 0 || now - mergedAt > MERGED_NANOS);
+    }
+
+    /** Whether some members may not share its queue. All share one that is in front of the server's threads. */
+    boolean mayHoldBystanders() {
+        return members.size() > 1 && !waitedForServer && sample.inServerQueue == 0;
     }
 
     boolean hasQueue() {

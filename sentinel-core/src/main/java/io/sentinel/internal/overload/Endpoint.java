@@ -107,6 +107,7 @@ final class Endpoint {
     private long newestPromptAt;
     private long lateSince;
     private double parkedShare;
+    private double recentWork;
     private double usualCalls;
     private double usualNanos = FIRST_SILENCE_NANOS;
 
@@ -176,6 +177,7 @@ final class Endpoint {
     void review(Bottleneck at, ColdStart coldStart, double typicalNanos, long now) {
         RoundSample sample = at.sample();
         double overdueNanos = overdueNanos(typicalNanos);
+        recentWork *= sample.keep;
         int admitted = 0;
         overdue = 0;
         ages = 0;
@@ -246,6 +248,7 @@ final class Endpoint {
         learn(cohort, calls, nanos, at);
         Baseline own = cohort.baseline.isKnown() ? cohort.baseline : baseline;
         if (holdsPlaces()) {
+            recentWork += calls * own.nanos();
             sample.ended.add(calls, nanos, own.nanos(), own.spread());
             sample.newestEndedAt = Math.max(sample.newestEndedAt, cohort.openedAt);
         }
@@ -382,6 +385,11 @@ final class Endpoint {
 
     double meanAgeNanos() {
         return open == 0 ? 0 : ages / open;
+    }
+
+    /** The baselines of its calls that are in its bottleneck's U. */
+    double recentWork() {
+        return recentWork;
     }
 
     /** How many of its calls are in flight at its usual traffic, if none waits. */

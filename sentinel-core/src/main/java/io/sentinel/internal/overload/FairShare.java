@@ -41,6 +41,15 @@ final class FairShare {
     /** The same during a probe, which needs the queue to be empty most of the time. */
     private static final double FITTING_LOAD_IN_PROBE = 0.75;
 
+    /** Above so many limits, the load that fits falls in proportion to the backlog. Chance seldom takes it there. */
+    private static final double LONG_BACKLOG = 1.75;
+
+    /** It falls no further than this, which halves a backlog in the time that it would make a call wait. */
+    private static final double LEAST_WHILE_DRAINING = 0.5;
+
+    /** The labels of one user stay within this factor of each other. */
+    private static final double RANK_MARGIN = 1.35;
+
     /** Calls are marginal up to this share, so that there are always enough of them to keep the workers busy. */
     private static final double MARGINAL_LOAD = 1.25;
 
@@ -97,13 +106,13 @@ final class FairShare {
         double whole = position(importance, demand);
         // Demands are estimates, so a whole tenant fits only at half the largest demand or less.
         boolean small = whole < current.largestWith(usage, whole, now) - BUCKETS_PER_OCTAVE;
-        boolean fits = rank >= 0 ? label < current.fittingBelow : small && whole < current.fittingBelow;
-        return new Claim(
-                fits ? Band.FITTING : label < current.marginalBelow ? Band.MARGINAL : Band.EXCESS,
-                small,
-                cost,
-                usage,
-                current);
+        boolean fits = rank >= 0 ? label < current.ranksFitBelow : small && whole < current.fittingBelow;
+        // Nor is there one to hold some of them back, if they are nearly all that is left to shed.
+        boolean alone = rank < 0
+                && demand > FITTING_LOAD * current.demand
+                && current.fittingBelow >= importance * BUCKETS_PER_PRIORITY;
+        boolean marginal = alone || label < current.marginalBelow;
+        return new Claim(fits ? Band.FITTING : marginal ? Band.MARGINAL : Band.EXCESS, small, cost, usage, current);
     }
 
     private TenantUsage usageOf(String tenant, int importance, Episode current, long now) {
@@ -125,9 +134,10 @@ final class FairShare {
     /**
      * Takes in a round, and sets the thresholds of the next.
      */
-    void update(LoadEstimator load, boolean probing, double roundNanos) {
+    void update(LoadEstimator load, boolean probing, RoundSample sample) {
+        double roundNanos = sample.nanos;
         Episode current = Objects.requireNonNull(episode);
-        double keep = load.keep(roundNanos);
+        double keep = sample.keep;
         current.useful = load.useful();
         current.throughput = load.recentThroughput();
         current.admittedWork = current.admittedWork * keep + (double) current.admitted.sumThenReset();
@@ -144,9 +154,16 @@ final class FairShare {
         }
         // U is too low while the baselines are out of date, and the costs of the admitted calls then say more.
         double capacity = Math.max(load.useful(), current.admittedWork / current.nanos);
+        // Fewer calls fit while the backlog is long, so that it drains.
+        double draining = Math.max(LEAST_WHILE_DRAINING, Math.min(1, LONG_BACKLOG * load.limit() / sample.backlog()));
         // Some calls never fit, whatever the costs say, or there would be none for the limit to act on.
-        current.fittingBelow = current.positionOf(
-                (probing ? FITTING_LOAD_IN_PROBE : FITTING_LOAD) * Math.min(capacity, total / current.nanos));
+        current.demand = total / current.nanos;
+        double fittingLoad = Math.min(probing ? FITTING_LOAD_IN_PROBE : FITTING_LOAD, draining);
+        current.fittingBelow = current.positionOf(fittingLoad * Math.min(capacity, current.demand));
+        // One user's calls all have about one label, and must not all fit because the threshold falls among them.
+        double withMargin = Math.min(RANK_MARGIN * fittingLoad * capacity, FITTING_LOAD * current.demand);
+        double margin = BUCKETS_PER_OCTAVE * Math.log(RANK_MARGIN) / Math.log(2);
+        current.ranksFitBelow = Math.min(current.fittingBelow, current.positionOf(withMargin) - margin);
         current.marginalBelow = current.positionOf(MARGINAL_LOAD * capacity);
     }
 
@@ -236,6 +253,8 @@ final class FairShare {
         // Until the first round has been counted, only the priorities are known.
         volatile double fittingBelow = BUCKETS_PER_PRIORITY;
         volatile @Nullable Demand largest;
+        volatile double demand = Double.MAX_VALUE;
+        volatile double ranksFitBelow = BUCKETS_PER_PRIORITY;
         volatile double marginalBelow = BUCKETS;
 
         Episode(long now) {

@@ -48,6 +48,7 @@ final class LimitController {
     private long regroupedAt;
     private long bottlenecksMade;
     private int hoggedThreads;
+    private boolean hoggedBefore;
 
     private int coldCap;
 
@@ -161,13 +162,14 @@ final class LimitController {
         for (int i = bottlenecks.size() - 1; i >= 0; i--) {
             Bottleneck each = bottlenecks.get(i);
             troubledAt = Math.max(troubledAt, each.troubledAt());
+            boolean maySplit = each.maySplit(now);
             for (int m = each.members.size() - 1; m >= 0; m--) {
                 Endpoint member = each.members.get(m);
                 if (member.isIdle(now)) {
                     each.members.remove(m);
                     member.bottleneck = null;
                     member.publish(Endpoint.Terms.FREE, null);
-                } else if (isMisplaced(member, each)) {
+                } else if (isMisplaced(member, each, maySplit)) {
                     move(member, each, now);
                 } else if (each.isCalm() && !each.hasQueue()) {
                     member.sharing.clear();
@@ -191,13 +193,13 @@ final class LimitController {
         }
     }
 
-    private static boolean isMisplaced(Endpoint member, Bottleneck at) {
+    private static boolean isMisplaced(Endpoint member, Bottleneck at, boolean maySplit) {
         if (!member.holdsPlaces() || at.members.size() == 1) {
             return false;
         }
         // The quickest calls end first, so those that have ended prove nothing while many others are overdue.
         boolean showsNoWait =
-                at.hasQueue() && member.overdue() <= member.open() / 4 && member.sharing.showsNoWait(member.baseline);
+                maySplit && member.overdue() <= member.open() / 4 && member.sharing.showsNoWait(member.baseline);
         return showsNoWait || (member.baseline.nanos() > at.load.meanBaseline() && isFarApart(member, at));
     }
 
@@ -224,8 +226,10 @@ final class LimitController {
         coldCap = first.isOverloaded() ? ColdStart.cap() : 0;
         coldLog = first.log;
         int hogged = server.hoggedThreads(bottlenecks);
-        hoggedThreads = hogged > 0 ? hogged : hoggedThreads;
-        boolean reserving = hogged > 0 && mayStart.getAsBoolean();
+        // A pause of the process makes all calls overdue for one round.
+        boolean reserving = hogged > 0 && hoggedBefore && mayStart.getAsBoolean();
+        hoggedBefore = hogged > 0;
+        hoggedThreads = reserving ? hogged : hoggedThreads;
         Bottleneck worst = first;
         for (Bottleneck each : bottlenecks) {
             Limits limits = each.limits();
@@ -252,7 +256,7 @@ final class LimitController {
     private void publish(Endpoint member, Bottleneck at, @Nullable Limits limits, int threadCap) {
         if (member.holdsPlaces() && limits != null) {
             int trialCalls =
-                    at.members.size() > 1 && !member.sharing.suggestsWait(member.baseline) ? member.roomAsUsual() : 0;
+                    at.mayHoldBystanders() && !member.sharing.suggestsWait(member.baseline) ? member.roomAsUsual() : 0;
             member.publish(new Endpoint.Terms(at, limits, member.usualCostNanos(), 0, threadCap, trialCalls), at.gate);
         } else if (member.kind() == Endpoint.Kind.NEW && coldCap > 0) {
             // Streams may fill the cap for seconds, and must not keep another endpoint from being measured.

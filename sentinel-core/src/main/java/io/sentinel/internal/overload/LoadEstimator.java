@@ -52,10 +52,10 @@ final class LoadEstimator {
     private static final double PLACES_FOR_LONG_CALLS = 3;
 
     /** At 80% load, a queue is longer than this for each unit of variety under 1% of the time, by Kingman's bound. */
-    private static final double CHANCE_QUEUE = 14;
+    private static final double CHANCE_QUEUE = 15;
 
     /** So many more make that once in minutes where times are steady, and delay a large pool by very little. */
-    private static final double SPARE_QUEUE = 13;
+    private static final double SPARE_QUEUE = 12;
 
     /** Beyond this variety, the queue that chance allows would be no protection at all. */
     private static final double MOST_VARIETY = 4.5;

@@ -11,6 +11,9 @@ final class RoundSample {
     /** Whether the round took far longer than planned, because the process stood still or no call came. */
     boolean interrupted;
 
+    /** The share of a recent average that outlasts the round. */
+    double keep;
+
     int admitted;
     int refused;
 

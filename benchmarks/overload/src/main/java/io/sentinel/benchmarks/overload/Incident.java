@@ -99,6 +99,7 @@ enum Incident {
         void send(Load load) {
             load.before("/a", 0.5 * threads / Scenario.MEAN_WORK, THREAD, WORK);
             load.during("/a", "", 3 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+            load.always("/b", "", 2, THREAD, WORK);
         }
 
         @Override
@@ -111,8 +112,9 @@ enum Incident {
     EVENT_LOOPS("The event loops are saturated", 2) {
         @Override
         void send(Load load) {
-            load.before("/a", 0.5 * threads / LOOP_WORK, THREAD, around(LOOP_WORK));
-            load.during("/a", "", 3 * threads / LOOP_WORK, THREAD, around(LOOP_WORK));
+            load.before("/a", 0.5 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+            load.during("/a", "", 3 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+            load.always("/b", "", 2, THREAD, WORK);
         }
 
         @Override
@@ -155,7 +157,6 @@ enum Incident {
     static final double FOR_GOOD = 3600;
 
     private static final double POOL_RATE = CONNECTIONS / Scenario.MEAN_WORK;
-    private static final double LOOP_WORK = 0.010;
 
     /** Long enough that two cores can send the load of 200 workers. */
     private static final double COLD_WORK = 0.4;
@@ -182,8 +183,9 @@ enum Incident {
     double shortestRun() {
         return switch (this) {
             case SLOW_DEPENDENCY -> ONSET + 15;
-            case COSTLY_TENANT -> ONSET + SETTLING + 12;
-            case HUNG_DEPENDENCY, LONG_POLLS, EVENT_STREAMS, COLD_START -> ONSET + 6;
+            case COSTLY_TENANT -> ONSET + SETTLING + 10;
+            case HUNG_DEPENDENCY, LONG_POLLS, EVENT_STREAMS, COLD_START -> ONSET + 4;
+            case EVENT_LOOPS -> ONSET + 20;
             default -> ONSET + 12;
         };
     }

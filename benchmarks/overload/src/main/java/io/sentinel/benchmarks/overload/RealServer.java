@@ -1,18 +1,24 @@
 package io.sentinel.benchmarks.overload;
 
+import io.sentinel.Sentinel;
+import io.sentinel.rule.FlowRule;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.websocket.servlet.WebSocketServletAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.web.embedded.jetty.JettyServletWebServerFactory;
 import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory;
@@ -37,7 +43,9 @@ enum RealServer {
     /** The threads that Jetty takes from its pool to accept and select connections. */
     private static final int JETTYS_OWN_THREADS = 2;
 
-    private static final int WARM_UP_CALLS = 2000;
+    private static final int WARM_UP_CALLS = 1000;
+
+    private static final Set<RealServer> WARM = new HashSet<>();
 
     private final Class<?> factory;
 
@@ -48,13 +56,8 @@ enum RealServer {
     /** The figures of one run that lasts until {@code end} seconds. */
     List<Incident.Figure> run(Incident incident, double end) {
         List<Exchange> exchanges = incident.exchanges(SideBySide.SEED, end);
-        // The engine of the measured run must be new, so another one warms up the JVM.
-        try (ConfigurableApplicationContext warm = start(incident)) {
-            HttpClient http = client();
-            for (int i = 0; i < WARM_UP_CALLS; i++) {
-                send(http, warm, new Exchange("/a", "", Exchange.Use.THREAD, 0, 0))
-                        .join();
-            }
+        if (WARM.add(this)) {
+            warmUp(incident);
         }
         try (ConfigurableApplicationContext server = start(incident)) {
             HttpClient http = client();
@@ -75,6 +78,20 @@ enum RealServer {
         }
     }
 
+    /** The engine of a measured run must be new, so another one warms up the JVM, refusals included. */
+    private void warmUp(Incident incident) {
+        try (ConfigurableApplicationContext server = start(incident)) {
+            server.getBean(Sentinel.class).rules().load(FlowRule.rate("/b", 0));
+            HttpClient http = client();
+            for (int i = 0; i < WARM_UP_CALLS; i++) {
+                Stream.of("/a", "/b", "/b")
+                        .map(route -> send(http, server, new Exchange(route, "", Exchange.Use.THREAD, 0, 0)))
+                        .toList()
+                        .forEach(CompletableFuture::join);
+            }
+        }
+    }
+
     private ConfigurableApplicationContext start(Incident incident) {
         int threads = incident.threads;
         return new SpringApplicationBuilder(Routes.class)
@@ -92,6 +109,8 @@ enum RealServer {
                         "server.jetty.threads.selectors=1",
                         "server.undertow.threads.worker=" + threads,
                         "spring.main.banner-mode=off",
+                        // With several containers on the class path, it would set up parts of each.
+                        "spring.autoconfigure.exclude=" + WebSocketServletAutoConfiguration.class.getName(),
                         "logging.level.root=off",
                         "logging.level.io.sentinel.overload=info",
                         "spring.cloud.sentinel.allow-alibaba-jars=true",
