@@ -1,6 +1,9 @@
 package io.sentinel.spi;
 
-/** Measures the machine for system rules. It is read once a second, off the callers' threads, while a rule needs it. */
+/**
+ * Measures the machine, off the callers' threads. It is read once a second while a system rule needs it, and every 20 ms
+ * while overload protection sees a crowd of calls that it has not measured yet.
+ */
 public interface SystemMonitor {
 
     /** From 0 to 1; negative if unknown. */

@@ -107,11 +107,7 @@ final class FairShare {
         // Demands are estimates, so a whole tenant fits only at half the largest demand or less.
         boolean small = whole < current.largestWith(usage, whole, now) - BUCKETS_PER_OCTAVE;
         boolean fits = rank >= 0 ? label < current.ranksFitBelow : small && whole < current.fittingBelow;
-        // Nor is there one to hold some of them back, if they are nearly all that is left to shed.
-        boolean alone = rank < 0
-                && demand > FITTING_LOAD * current.demand
-                && current.fittingBelow >= importance * BUCKETS_PER_PRIORITY;
-        boolean marginal = alone || label < current.marginalBelow;
+        boolean marginal = label < current.marginalBelow;
         return new Claim(fits ? Band.FITTING : marginal ? Band.MARGINAL : Band.EXCESS, small, cost, usage, current);
     }
 
@@ -157,11 +153,11 @@ final class FairShare {
         // Fewer calls fit while the backlog is long, so that it drains.
         double draining = Math.max(LEAST_WHILE_DRAINING, Math.min(1, LONG_BACKLOG * load.limit() / sample.backlog()));
         // Some calls never fit, whatever the costs say, or there would be none for the limit to act on.
-        current.demand = total / current.nanos;
+        double demand = total / current.nanos;
         double fittingLoad = Math.min(probing ? FITTING_LOAD_IN_PROBE : FITTING_LOAD, draining);
-        current.fittingBelow = current.positionOf(fittingLoad * Math.min(capacity, current.demand));
+        current.fittingBelow = current.positionOf(fittingLoad * Math.min(capacity, demand));
         // One user's calls all have about one label, and must not all fit because the threshold falls among them.
-        double withMargin = Math.min(RANK_MARGIN * fittingLoad * capacity, FITTING_LOAD * current.demand);
+        double withMargin = Math.min(RANK_MARGIN * fittingLoad * capacity, FITTING_LOAD * demand);
         double margin = BUCKETS_PER_OCTAVE * Math.log(RANK_MARGIN) / Math.log(2);
         current.ranksFitBelow = Math.min(current.fittingBelow, current.positionOf(withMargin) - margin);
         current.marginalBelow = current.positionOf(MARGINAL_LOAD * capacity);
@@ -253,7 +249,6 @@ final class FairShare {
         // Until the first round has been counted, only the priorities are known.
         volatile double fittingBelow = BUCKETS_PER_PRIORITY;
         volatile @Nullable Demand largest;
-        volatile double demand = Double.MAX_VALUE;
         volatile double ranksFitBelow = BUCKETS_PER_PRIORITY;
         volatile double marginalBelow = BUCKETS;
 

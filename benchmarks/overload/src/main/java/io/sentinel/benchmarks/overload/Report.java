@@ -37,7 +37,7 @@ public final class Report {
     /** Neither it nor the next few hundred were used for tuning. */
     private static final long TARGETS_SEED = 700_000;
 
-    private static final int INCIDENT_RUNS = 50;
+    private static final int INCIDENT_RUNS = 20;
 
     private static final List<Contender> CONTENDERS = List.of(
             Contender.NONE,

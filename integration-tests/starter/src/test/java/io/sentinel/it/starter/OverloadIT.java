@@ -8,6 +8,7 @@ import io.sentinel.EntryRequest;
 import io.sentinel.EntryType;
 import io.sentinel.Sentinel;
 import io.sentinel.rule.GatewayParamFlowItem;
+import io.sentinel.spi.Call;
 import io.sentinel.spi.Priority;
 import io.sentinel.spi.PriorityResolver;
 import org.junit.jupiter.api.Test;
@@ -56,6 +57,25 @@ class OverloadIT extends Applications {
     }
 
     @Test
+    void autopilotTurnsItOnAndNamesTheTenant() {
+        Sentinel sentinel = engine("autopilot.enabled=true", "autopilot.tenant=header:X-Tenant");
+
+        assertThat(sentinel.adaptiveLimits().inbound()).isPresent();
+        try (var entry = sentinel.asyncEntry(
+                EntryRequest.of("/orders").parts((part, name) -> name.equalsIgnoreCase("X-Tenant") ? "acme" : null))) {
+            assertThat(sentinel.adaptiveLimits().tenantOf((Call) entry)).isEqualTo("acme");
+        }
+    }
+
+    @Test
+    void itsOwnSwitchWinsOverAutopilot() {
+        assertThat(engine("autopilot.enabled=true", "adaptive.enabled=false")
+                        .adaptiveLimits()
+                        .inbound())
+                .isEmpty();
+    }
+
+    @Test
     void aBeanComesBeforeTheListsAndTheListsBeforeTheHeader() {
         Sentinel sentinel = run(
                         application(PayingCustomers.class).lazyInitialization(true),
@@ -80,5 +100,7 @@ class OverloadIT extends Applications {
                         "/a is in both " + KEY + "priority.critical and " + KEY + "priority.sheddable");
         assertThatThrownBy(() -> engine("priority.header=X-Priority: critical"))
                 .hasStackTraceContaining("use the name of a header");
+        assertThatThrownBy(() -> engine("autopilot.tenant=customer"))
+                .hasStackTraceContaining("autopilot.tenant is 'customer'; use one of client-ip");
     }
 }
