@@ -1,6 +1,7 @@
 package io.sentinel.dubbo;
 
 import static io.sentinel.it.contract.Patience.PATIENCE;
+import static io.sentinel.it.contract.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -27,6 +28,7 @@ import io.sentinel.rule.SystemRule;
 import io.sentinel.spi.Priority;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -55,6 +57,9 @@ class AutopilotTest {
     private static final Duration LONG = Duration.ofSeconds(20);
     private static final Duration SHORT = Duration.ofMillis(150);
 
+    /** Each call names its test, because one that has timed out may reach its provider during the next. */
+    private static final AtomicInteger TEST = new AtomicInteger();
+
     private static final List<Provider> PROVIDERS =
             Stream.of("a", "b", "c").map(Provider::new).toList();
     private static final ModuleModel CONSUMER = started(Shop.application("till", new FrameworkModel(), Map.of()));
@@ -62,12 +67,13 @@ class AutopilotTest {
 
     private final BackoffClock clock = new BackoffClock();
     private final List<Sentinel> engines = new ArrayList<>();
+    private final CompletableFuture<String> endOfTest = new CompletableFuture<>();
     private Sentinel consumer;
 
     public interface Stock {
-        String now();
+        String now(int test);
 
-        CompletableFuture<String> later();
+        CompletableFuture<String> later(int test);
     }
 
     enum Way {
@@ -86,7 +92,7 @@ class AutopilotTest {
 
         String call(Stock stock) {
             try {
-                return async ? stock.later().join() : stock.now();
+                return async ? stock.later(TEST.get()).join() : stock.now(TEST.get());
             } catch (CompletionException wrapped) {
                 throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
             }
@@ -109,13 +115,20 @@ class AutopilotTest {
         }
 
         @Override
-        public String now() {
-            return answers.apply(calls.getAndIncrement());
+        public String now(int test) {
+            int before;
+            synchronized (TEST) {
+                if (test != TEST.get()) {
+                    return "too late";
+                }
+                before = calls.getAndIncrement();
+            }
+            return answers.apply(before);
         }
 
         @Override
-        public CompletableFuture<String> later() {
-            return CompletableFuture.completedFuture(now());
+        public CompletableFuture<String> later(int test) {
+            return CompletableFuture.completedFuture(now(test));
         }
     }
 
@@ -127,6 +140,9 @@ class AutopilotTest {
 
     @BeforeEach
     void startAfresh() {
+        synchronized (TEST) {
+            TEST.incrementAndGet();
+        }
         consumer = engineFor(CONSUMER, true);
         for (Provider provider : PROVIDERS) {
             provider.engine = engineFor(provider.module, true);
@@ -134,8 +150,6 @@ class AutopilotTest {
             provider.answers = call -> "ok";
         }
     }
-
-    private final CompletableFuture<String> endOfTest = new CompletableFuture<>();
 
     @AfterEach
     void close() {
@@ -258,7 +272,7 @@ class AutopilotTest {
             reference.setUrl(way.protocol + "://dubbo.test:" + Ports.free() + ";" + way.protocol + "://dubbo.test:"
                     + PROVIDERS.get(0).ports.get(way.protocol));
             // Dubbo then learns of the dead provider only by calling it, as it does just after a crash.
-            reference.setParameters(new java.util.HashMap<>(Map.of("cluster.availablecheck", "false")));
+            reference.setParameters(new HashMap<>(Map.of("cluster.availablecheck", "false")));
         });
 
         int sent = 0;
@@ -388,14 +402,14 @@ class AutopilotTest {
         }
 
         assertThat(status().retries()).isEqualTo(10);
-        io.sentinel.it.contract.Patience.eventually(() -> assertThat(calls()).isEqualTo(15));
+        eventually(() -> assertThat(calls()).isEqualTo(15));
     }
 
     @ParameterizedTest
     @EnumSource
     void aRuleSetsTheAttemptsWithoutAutopilot(Way way) {
         consumer = engineFor(CONSUMER, false);
-        String method = SERVICE + (way.async ? ":later()" : ":now()");
+        String method = SERVICE + (way.async ? ":later(int)" : ":now(int)");
         consumer.rules().load(new CallRule(method).setMaxAttempts(3).setIdempotent(true));
         allAnswer(call -> fail());
 

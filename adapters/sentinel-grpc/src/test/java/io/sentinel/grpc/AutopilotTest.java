@@ -28,6 +28,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -109,8 +110,7 @@ class AutopilotTest {
     void theDeadlineOfAClientWithoutSentinelBecomesTheRequests() {
         catalogue.downstream =
                 () -> Long.toString(serving.outbound().remainingNanos(null).orElseThrow());
-        CallOptions options =
-                CallOptions.DEFAULT.withDeadlineAfter(PATIENCE.toSeconds(), java.util.concurrent.TimeUnit.SECONDS);
+        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(PATIENCE.toSeconds(), TimeUnit.SECONDS);
 
         String left = ClientCalls.blockingUnaryCall(connection, Catalogue.FIND, options, "downstream");
 

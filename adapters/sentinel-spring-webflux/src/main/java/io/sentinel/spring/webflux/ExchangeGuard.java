@@ -98,16 +98,18 @@ public final class ExchangeGuard {
         RequestQuotas quotas = FilterGuard.quotasOf(exchange);
         return Admissions.mono(
                 Admissions.admit(sentinel, quotas == null ? request : quotas.withinLatest(request)),
-                admission -> admission.flatMap(entry -> {
-                    watch.hold(entry, resource, this);
-                    if (quotas != null) {
-                        quotas.routed(entry);
-                    }
-                    Context context = entry.getAsyncContext();
-                    ReactorContexts.replace(subscriber, context);
-                    adviseOnFailure(watch.response(), context);
-                    return new Scoped<>(watch, context, work);
-                }).doOnError(BlockException.class, refusal -> adviseOnRefusal(watch, refusal)));
+                admission -> admission
+                        .flatMap(entry -> {
+                            watch.hold(entry, resource, this);
+                            if (quotas != null) {
+                                quotas.routed(entry);
+                            }
+                            Context context = entry.getAsyncContext();
+                            ReactorContexts.replace(subscriber, context);
+                            adviseOnFailure(watch.response(), context);
+                            return new Scoped<>(watch, context, work);
+                        })
+                        .doOnError(BlockException.class, refusal -> adviseOnRefusal(watch, refusal)));
     }
 
     /** Only the request's own refusal may tell the caller that nothing has run. */

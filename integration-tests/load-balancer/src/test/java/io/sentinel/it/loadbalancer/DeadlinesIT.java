@@ -18,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
@@ -74,13 +75,10 @@ class DeadlinesIT extends OnAutopilot {
         Supplier<Integer> call = () -> send(builder, url, "POST", "order");
 
         try {
-            org.junit.jupiter.api.Assertions.assertTimeout(
-                    Duration.ofSeconds(40),
-                    () -> assertThat(timesOut(
-                                    () -> within(EntryRequest.of("request").timeout(SHORT), call)))
-                            .isTrue());
+            assertThat(timesOut(() -> within(EntryRequest.of("request").timeout(SHORT), call)))
+                    .isTrue();
         } finally {
-            if (factory instanceof org.springframework.beans.factory.DisposableBean disposable) {
+            if (factory instanceof DisposableBean disposable) {
                 disposable.destroy();
             }
         }

@@ -1,6 +1,7 @@
 package io.sentinel.it.loadbalancer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
@@ -42,6 +44,7 @@ final class Replica implements AutoCloseable {
     final String name;
     final List<Seen> seen = new CopyOnWriteArrayList<>();
     private final HttpServer server;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile IntFunction<Answer> answers = request -> Answer.OK;
 
@@ -52,11 +55,7 @@ final class Replica implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        server.setExecutor(Executors.newCachedThreadPool(task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        }));
+        server.setExecutor(threads);
         server.createContext("/", this::answer);
         server.start();
     }
@@ -92,9 +91,12 @@ final class Replica implements AutoCloseable {
         }
     }
 
+    /** Waits for its last request, which could otherwise move the clock during the next test. */
     @Override
     public void close() {
         closed.countDown();
         server.stop(0);
+        threads.shutdown();
+        Patience.eventually(() -> assertThat(threads.isTerminated()).isTrue());
     }
 }

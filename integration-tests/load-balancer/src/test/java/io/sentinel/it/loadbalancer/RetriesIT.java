@@ -1,6 +1,7 @@
 package io.sentinel.it.loadbalancer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import feign.RetryableException;
 import io.sentinel.block.BlockException;
@@ -8,9 +9,9 @@ import io.sentinel.it.loadbalancer.Replica.Answer;
 import io.sentinel.rule.FlowRule;
 import java.net.URI;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -107,7 +108,7 @@ class RetriesIT extends OnAutopilot {
         threeReplicasAnswer(Answer.of(500));
 
         for (int i = 0; i < 20; i++) {
-            Assertions.assertThatExceptionOfType(RetryableException.class)
+            assertThatExceptionOfType(RetryableException.class)
                     .isThrownBy(() -> beans.getBean(Shop.Insistent.class).get(URI.create("http://" + service)));
         }
 
@@ -164,7 +165,7 @@ class RetriesIT extends OnAutopilot {
 
         int calls = 60;
         for (int i = 0; i < calls; i++) {
-            clock.advance(java.time.Duration.ofMillis(20));
+            clock.advance(Duration.ofMillis(20));
             try {
                 assertThat(get(client)).isEqualTo(429);
             } catch (BlockException refusal) {
