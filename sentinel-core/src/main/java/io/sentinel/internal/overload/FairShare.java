@@ -41,7 +41,7 @@ final class FairShare {
     /** The same during a probe, which needs the queue to be empty most of the time. */
     private static final double FITTING_LOAD_IN_PROBE = 0.75;
 
-    /** Above so many limits, the load that fits falls in proportion to the backlog. Chance seldom takes it there. */
+    /** Above so many limits, the load of the ranks that fit falls in proportion to the backlog. Chance seldom takes it there. */
     private static final double LONG_BACKLOG = 1.75;
 
     /** It falls no further than this, which halves a backlog in the time that it would make a call wait. */
@@ -107,7 +107,9 @@ final class FairShare {
         // Demands are estimates, so a whole tenant fits only at half the largest demand or less.
         boolean small = whole < current.largestWith(usage, whole, now) - BUCKETS_PER_OCTAVE;
         boolean fits = rank >= 0 ? label < current.ranksFitBelow : small && whole < current.fittingBelow;
-        boolean marginal = label < current.marginalBelow;
+        // Nor is there one to hold some of them back while no other tenant or priority calls.
+        boolean alone = rank < 0 && now - current.othersAt > TenantUsage.MEMORY_NANOS;
+        boolean marginal = alone || label < current.marginalBelow;
         return new Claim(fits ? Band.FITTING : marginal ? Band.MARGINAL : Band.EXCESS, small, cost, usage, current);
     }
 
@@ -150,14 +152,16 @@ final class FairShare {
         }
         // U is too low while the baselines are out of date, and the costs of the admitted calls then say more.
         double capacity = Math.max(load.useful(), current.admittedWork / current.nanos);
-        // Fewer calls fit while the backlog is long, so that it drains.
+        // Where times are widely spread, U swings far, and the limit has room for that.
+        capacity = Math.max(capacity, load.limit() / 2);
+        // Fewer ranks fit while the backlog is long, so that it drains.
         double draining = Math.max(LEAST_WHILE_DRAINING, Math.min(1, LONG_BACKLOG * load.limit() / sample.backlog()));
         // Some calls never fit, whatever the costs say, or there would be none for the limit to act on.
         double demand = total / current.nanos;
-        double fittingLoad = Math.min(probing ? FITTING_LOAD_IN_PROBE : FITTING_LOAD, draining);
+        double fittingLoad = probing ? FITTING_LOAD_IN_PROBE : FITTING_LOAD;
         current.fittingBelow = current.positionOf(fittingLoad * Math.min(capacity, demand));
         // One user's calls all have about one label, and must not all fit because the threshold falls among them.
-        double withMargin = Math.min(RANK_MARGIN * fittingLoad * capacity, FITTING_LOAD * demand);
+        double withMargin = Math.min(RANK_MARGIN * Math.min(fittingLoad, draining) * capacity, FITTING_LOAD * demand);
         double margin = BUCKETS_PER_OCTAVE * Math.log(RANK_MARGIN) / Math.log(2);
         current.ranksFitBelow = Math.min(current.fittingBelow, current.positionOf(withMargin) - margin);
         current.marginalBelow = current.positionOf(MARGINAL_LOAD * capacity);
@@ -249,6 +253,10 @@ final class FairShare {
         // Until the first round has been counted, only the priorities are known.
         volatile double fittingBelow = BUCKETS_PER_PRIORITY;
         volatile @Nullable Demand largest;
+
+        /** When a tenant other than the largest last called. */
+        volatile long othersAt;
+
         volatile double ranksFitBelow = BUCKETS_PER_PRIORITY;
         volatile double marginalBelow = BUCKETS;
 
@@ -261,6 +269,9 @@ final class FairShare {
         /** Notes a tenant's position, and returns the highest that any has now. A lost update is soon made good. */
         double largestWith(TenantUsage usage, double position, long now) {
             Demand known = largest;
+            if (known != null && !known.usage.equals(usage)) {
+                othersAt = now;
+            }
             if (known != null
                     && !known.usage.equals(usage)
                     && known.position > position
