@@ -166,7 +166,7 @@ class AdaptiveLimitTest extends EngineTest {
             open.add(engine.admit(inbound("r")));
             // Each call takes 8 s.
             if (open.size() > 160) {
-                open.element().thenAccept(Entry::exit);
+                var unused = open.element().thenAccept(Entry::exit);
                 refusedLast = open.remove().isCompletedExceptionally() ? call : refusedLast;
             }
             advance(50);
@@ -202,7 +202,7 @@ class AdaptiveLimitTest extends EngineTest {
         }
 
         for (int i = 0; i < 2000; i++) {
-            engine.admit(inbound("hanging"));
+            var unused = engine.admit(inbound("hanging"));
             assertThat(service.send(inbound("r"))).isTrue();
             service.pass(10 * MILLISECOND);
         }

@@ -128,7 +128,7 @@ class QuotaCostTest extends EngineTest {
         long spent = 0;
         for (int second = 0; second < 60 * 200; second++) {
             if (passed(1, EntryRequest.of("chat").count(0)) == 1 && used("tokens") < 1000) {
-                long cost = 1 + random.nextInt(random.nextBoolean() ? 50 : 3000);
+                long cost = 1L + random.nextInt(random.nextBoolean() ? 50 : 3000);
                 spend(cost);
                 spent += cost;
             }

@@ -13,6 +13,7 @@ import io.sentinel.spi.Call;
 import io.sentinel.spi.OutboundEvent.Kind;
 import io.sentinel.spi.Priority;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -66,7 +67,8 @@ class BackPressureTest extends OutboundTest {
 
     @Test
     void theLowestPriorityIsRefusedFirst() {
-        IntFunction<EntryRequest> mixed = i -> inbound("/shop").priority(Priority.values()[i % 3]);
+        IntFunction<EntryRequest> mixed =
+                i -> inbound("/shop").priority(List.of(Priority.values()).get(i % 3));
         traffic(3, 500, "", mixed);
         traffic(5, 500, "", mixed);
 

@@ -32,7 +32,7 @@ class InstancesTest extends OutboundTest {
     /** Calls one after another, 10 ms each unless an instance is slow, and returns where they went. */
     private List<String> traffic(List<String> instances, int seconds, boolean idempotent) {
         List<String> chosen = new ArrayList<>();
-        for (long end = time.nanoTime() + seconds * 1000 * MILLISECOND; time.nanoTime() < end; ) {
+        for (long end = time.nanoTime() + seconds * 1000L * MILLISECOND; time.nanoTime() < end; ) {
             RemoteCall call = idempotent ? read(null) : write(null);
             String instance = call.choose(instances, Function.identity());
             Attempt attempt = call.begin(instance);

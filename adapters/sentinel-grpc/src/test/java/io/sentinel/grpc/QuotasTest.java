@@ -18,6 +18,7 @@ import io.sentinel.it.grpc.Replies;
 import io.sentinel.metric.QuotaUsage;
 import io.sentinel.rule.QuotaRule;
 import java.io.File;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -113,7 +114,7 @@ class QuotasTest {
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(KeyStore.getInstance(store, password));
         Server server = NettyServerBuilder.forAddress(
-                        new InetSocketAddress("127.0.0.1", 0),
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                         TlsServerCredentials.newBuilder()
                                 .keyManager(keys.getKeyManagers())
                                 .trustManager(trust.getTrustManagers())

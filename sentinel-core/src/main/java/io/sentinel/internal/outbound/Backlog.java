@@ -12,6 +12,7 @@ import io.sentinel.spi.Priority;
  * <p>By Little's law a new call takes about the calls in flight over the rate at which they end. With 20 in flight, 100
  * ending a second and four calls for each request, a request needs 800 ms.
  */
+@SuppressWarnings("EnumOrdinal") // Priorities are declared in their order.
 final class Backlog {
 
     /** It acts only while the backend has shed this many calls, each within this time of the one before. */

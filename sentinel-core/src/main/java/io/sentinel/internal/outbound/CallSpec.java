@@ -19,7 +19,7 @@ record CallSpec(
         return new CallSpec(
                 lower(timeoutNanos, other.timeoutNanos),
                 (int) lower(maxAttempts, other.maxAttempts),
-                idempotent == null || Boolean.FALSE.equals(other.idempotent) ? other.idempotent : idempotent);
+                (idempotent == null || Boolean.FALSE.equals(other.idempotent)) ? other.idempotent : idempotent);
     }
 
     private static long lower(long one, long two) {

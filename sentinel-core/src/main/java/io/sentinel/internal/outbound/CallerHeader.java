@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * 128 bits of an HMAC-SHA256 over the rest, so the secret itself never travels, and a header that leaks into a log is
  * soon worthless. Without a secret the header is the priority alone. It is thread-safe.
  */
+@SuppressWarnings("EnumOrdinal") // Priorities are declared in their order.
 final class CallerHeader {
 
     private static final String ALGORITHM = "HmacSHA256";

@@ -14,6 +14,7 @@ import io.sentinel.spi.Priority;
  * A histogram of the calls on offer turns the share into a cut-off. If 30% of them are critical and the share is 0.4,
  * all critical calls go, with the first seventh of the normal ones.
  */
+@SuppressWarnings("EnumOrdinal") // Priorities are declared in their order.
 final class Throttle {
 
     /** A window ends once it has both this length and this many answers, or at the longest length. */

@@ -20,7 +20,7 @@ class PacerTest {
 
     private void queue(int calls) {
         for (int i = 0; i < calls; i++) {
-            assertThat(pacer.reserve(TEN_A_SECOND, 1, T)).isEqualTo(i * 100 * MS);
+            assertThat(pacer.reserve(TEN_A_SECOND, 1, T)).isEqualTo(i * 100L * MS);
         }
     }
 
@@ -64,7 +64,7 @@ class PacerTest {
     void aHeavyCallLooksPastFewerThanEightShortGaps(int shortGaps, long waitMillis) {
         queue(30);
         for (int gap = 0; gap < shortGaps; gap++) {
-            pacer.refund(1, T + (2 * gap + 1) * 100 * MS);
+            pacer.refund(1, T + (2L * gap + 1) * 100 * MS);
         }
         pacer.refund(1, T + 2100 * MS);
         pacer.refund(1, T + 2200 * MS);
@@ -77,11 +77,11 @@ class PacerTest {
     void gapsThatHaveBeenFilledDoNotEndTheSearch() {
         queue(30);
         for (int gap = 0; gap < 10; gap++) {
-            pacer.refund(1, T + (2 * gap + 1) * 100 * MS);
+            pacer.refund(1, T + (2L * gap + 1) * 100 * MS);
         }
 
         for (int gap = 0; gap < 10; gap++) {
-            assertThat(pacer.reserve(TEN_A_SECOND, 1, T)).isEqualTo((2 * gap + 1) * 100 * MS);
+            assertThat(pacer.reserve(TEN_A_SECOND, 1, T)).isEqualTo((2L * gap + 1) * 100 * MS);
         }
     }
 

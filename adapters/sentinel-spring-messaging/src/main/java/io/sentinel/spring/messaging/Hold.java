@@ -80,6 +80,7 @@ final class Hold {
     }
 
     /** A future that is refused at once is the same as a refusal that is thrown. Later, the consumer has moved on. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed into the result.
     private CompletableFuture<Object> follow(CompletableFuture<Object> work, AsyncEntry entry, Delivery.Work listener)
             throws Throwable {
         Throwable early = work.handle((value, thrown) -> thrown).getNow(null);

@@ -106,6 +106,7 @@ public final class MessageGuard {
         return ruleChanges.get();
     }
 
+    @SuppressWarnings("ModifyCollectionInEnhancedForLoop") // The listeners are copied on write.
     void paused(Collection<String> resources, long nanos) {
         for (BiConsumer<String, Duration> listener : pauseListeners) {
             try {

@@ -79,7 +79,8 @@ public final class StreamBindingGuard implements DefaultBinderFactory.Listener {
             }
         }
 
-        @SuppressWarnings("unchecked") // Whatever the channel threw, the binder must see the same.
+        // Whatever the channel threw, the binder must see the same.
+        @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
         private static <T extends Throwable> T asItIs(Throwable thrown) throws T {
             throw (T) thrown;
         }

@@ -134,7 +134,7 @@ class HoldTest {
         engine.entry("topic").exit();
         consuming = () -> {
             if (now() % 500 < 100) {
-                engine.admit(EntryRequest.of("topic")).thenAccept(entry -> entry.end(Outcome.SUCCESS));
+                var unused = engine.admit(EntryRequest.of("topic")).thenAccept(entry -> entry.end(Outcome.SUCCESS));
             }
             return now() < 60_000;
         };

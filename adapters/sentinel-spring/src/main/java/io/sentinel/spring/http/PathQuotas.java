@@ -45,7 +45,7 @@ public final class PathQuotas {
         return quotas.needsUser();
     }
 
-    /** @param path as it was sent, without the context path */
+    /** The quotas of a request. The path is as it was sent, without the context path. */
     public RequestQuotas of(String method, PathContainer path) {
         List<Covering> all = current().quotas();
         if (all.isEmpty()) {

@@ -31,6 +31,8 @@ public final class TrustedProxies {
     }
 
     /**
+     * The private addresses, and the listed ones too.
+     *
      * @param listed addresses, or networks such as {@code 203.0.113.0/24}
      * @throws IllegalArgumentException if one is neither
      */

@@ -5,6 +5,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -20,7 +21,7 @@ record Reply(int status, Map<String, String> headers) {
         for (String line : lines) {
             request.append(line).append("\r\n");
         }
-        try (Socket socket = new Socket("127.0.0.1", port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout((int) Patience.PATIENCE.toMillis());
             socket.getOutputStream().write((request + "\r\n" + body).getBytes(StandardCharsets.UTF_8));
             BufferedReader in =

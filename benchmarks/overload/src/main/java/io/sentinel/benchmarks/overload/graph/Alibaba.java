@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Alibaba Sentinel's released jar. All replicas share its static state, so each has resources of its own. It has no
  * retries, so those of the tuned settings stand for Spring Cloud LoadBalancer's.
  */
+@SuppressWarnings({"StaticAssignmentOfThrowable", "StaticAssignmentInConstructor"}) // The peer's state is global too.
 final class Alibaba implements Peer {
 
     private static final IOException FAILURE = new IOException("The call failed");

@@ -21,6 +21,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Resilience4j's released jars on the virtual clock. The client's time-out stands for its time limiter of a second. */
+@SuppressWarnings("StaticAssignmentOfThrowable") // One failure serves every simulated call.
 final class Resilience4j implements Peer {
 
     private static final IOException FAILURE = new IOException("The call failed");

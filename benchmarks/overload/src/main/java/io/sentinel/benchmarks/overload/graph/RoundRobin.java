@@ -1,6 +1,7 @@
 package io.sentinel.benchmarks.overload.graph;
 
 import io.sentinel.outbound.AttemptResult;
+import io.sentinel.spi.Call;
 import io.sentinel.spi.Outcome;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Spring Cloud's usual client, with a peer around it: each instance in turn, and a fixed time-out. */
+@SuppressWarnings("EnumOrdinal") // An array is the quickest map from a service.
 final class RoundRobin implements Protection {
 
     private final Graph graph;

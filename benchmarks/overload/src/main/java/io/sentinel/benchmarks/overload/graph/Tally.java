@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What happened in one run, by the second in which each request was first sent. Ranges of seconds leave out their end. */
+@SuppressWarnings("EnumOrdinal") // A request notes the services that ran it as bits.
 final class Tally {
 
     long calls;
@@ -16,8 +17,8 @@ final class Tally {
 
     private final int seconds;
     private final Service watched;
-    private final Map<Route, long[]> sent = new IdentityHashMap<>();
-    private final Map<Route, long[]> answered = new IdentityHashMap<>();
+    private final IdentityHashMap<Route, long[]> sent = new IdentityHashMap<>();
+    private final IdentityHashMap<Route, long[]> answered = new IdentityHashMap<>();
     private final long[] watchedArrivals;
     private final long[] watchedWork;
     private final long[] usefulWork;
