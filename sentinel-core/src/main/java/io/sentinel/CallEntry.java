@@ -488,7 +488,7 @@ final class CallEntry implements AsyncEntry, QuotaScope.Owner, Call {
         try {
             return MethodHandles.lookup().findVarHandle(CallEntry.class, "ended", boolean.class);
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Ticket has no field 'ended'", e);
+            throw new LinkageError("CallEntry has no field 'ended'", e);
         }
     }
 
@@ -511,7 +511,7 @@ final class CallEntry implements AsyncEntry, QuotaScope.Owner, Call {
 
         @SuppressWarnings("ReferenceEquality") // NONE is one instance.
         boolean holdsOnlyState() {
-            return parts == RequestParts.NONE && inner == null && !deferrable && callbacks.isEmpty();
+            return parts == RequestParts.NONE && inner == null && !deferrable && callbacks.isEmpty() && quotas == null;
         }
     }
 }
