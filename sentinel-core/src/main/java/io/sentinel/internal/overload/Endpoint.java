@@ -199,7 +199,7 @@ final class Endpoint {
             cohort.unqueued &= !sample.interrupted;
             long age = now - cohort.openedAt;
             if (age > horizonNanos) {
-                expire(cohort, sample);
+                expire(cohort, sample, at.isOverloaded());
             } else if (cohort.open > 0 || cohort.closesAt >= at.lastRoundAt()) {
                 // A cohort stays for one more round, as a thread that was held up may still join it.
                 cohorts.set(kept++, cohort);
@@ -270,11 +270,13 @@ final class Endpoint {
     }
 
     /** A queue holds up all calls. Where later ones were answered at once, the open ones are parked on purpose. */
-    private void expire(Cohort cohort, RoundSample sample) {
+    private void expire(Cohort cohort, RoundSample sample, boolean overloaded) {
         cohort.expire();
         lingering.addAndGet(cohort.open);
         open -= cohort.open;
-        if (kind != Kind.SETTLED || newestPromptAt > cohort.openedAt + OVERTAKING_LEAD * horizonNanos) {
+        // The first calls of a flooded start can queue for this long, and must not pass for streams.
+        boolean mayBeStream = kind != Kind.SETTLED && (ended == 0 || !overloaded);
+        if (mayBeStream || newestPromptAt > cohort.openedAt + OVERTAKING_LEAD * horizonNanos) {
             countParked(cohort.open, true);
         } else {
             sample.hung += cohort.open;

@@ -83,7 +83,10 @@ final class ProbeSchedule {
         boolean starving = load.limit() < STARVING * useful || load.useful() < useful / ROOMY;
         boolean grown = load.useful() > useful * load.headroom();
         double spacing = starving ? 1 : inDoubt || grown ? SPACING_IN_DOUBT : SPACING;
-        if (now - endedAt > spacing * tookNanos) {
+        // Baselines that are far too high make U grow, and have also made the last probe look long.
+        double pause =
+                grown && inDoubt ? Math.min(spacing * tookNanos, FEWEST_SPANS * load.span()) : spacing * tookNanos;
+        if (now - endedAt > pause) {
             start(false, now);
         }
     }
