@@ -132,9 +132,10 @@ public final class Permits {
     /** Walks its left side in a loop, as a collection argument can make the chain very long. */
     private static final class Both implements Permit {
         private final Permit earlier;
+        private final Permit later;
 
-        /** Free once it has been completed, so that an ending which a stack overflow cut short can be resumed. */
-        private Permit later;
+        /** Lets an ending that a stack overflow cut short be resumed. A quota still reads the permit after that. */
+        private boolean laterCompleted;
 
         Both(Permit earlier, Permit later) {
             this.earlier = earlier;
@@ -154,8 +155,10 @@ public final class Permits {
         public void complete(Call call, Outcome outcome, long endNanos) {
             Permit rest = this;
             for (; rest instanceof Both both; rest = both.earlier) {
-                both.later.complete(call, outcome, endNanos);
-                both.later = FREE;
+                if (!both.laterCompleted) {
+                    both.later.complete(call, outcome, endNanos);
+                    both.laterCompleted = true;
+                }
             }
             rest.complete(call, outcome, endNanos);
         }

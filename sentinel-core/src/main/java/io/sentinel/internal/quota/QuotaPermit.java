@@ -110,6 +110,9 @@ final class QuotaPermit implements Permit {
         if (cancelled) {
             return 0;
         }
+        if (!settled) {
+            keepSharedAllowances();
+        }
         long change = settled ? cost : cost - call.count();
         settled = true;
         extra = change > 0 && extra + change < extra ? Long.MAX_VALUE : extra + change;
@@ -117,6 +120,36 @@ final class QuotaPermit implements Permit {
             refund();
         }
         return change < 0 ? cost : change;
+    }
+
+    /** A store's answer does not follow a cost, while this instance's share does. So both are read before the first. */
+    private void keepSharedAllowances() {
+        for (int i = 0; i < held.length; i++) {
+            Permit permit = held[i];
+            if (permit != null
+                    && guard.windows.get(call.limits().get(i).window()).isShared()) {
+                held[i] = new BeforeCost(
+                        permit, permit.allowance(call.at(guard.services.clock().now())));
+            }
+        }
+    }
+
+    private record BeforeCost(Permit permit, Optional<Allowance> left) implements Permit {
+
+        @Override
+        public void cancel(Call call) {
+            permit.cancel(call);
+        }
+
+        @Override
+        public void complete(Call call, Outcome outcome, long endNanos) {
+            permit.complete(call, outcome, endNanos);
+        }
+
+        @Override
+        public Optional<Allowance> allowance(Call call) {
+            return left;
+        }
     }
 
     /** A response has one cost, however often it is looked at. Only the first caller gets true. */
@@ -137,8 +170,7 @@ final class QuotaPermit implements Permit {
                 QuotaSpec.PlanLimit limit = call.limits().get(i);
                 QuotaWindow window = guard.windows.get(limit.window());
                 long capacity = limit.limit().capacity();
-                // A store said what was left when it granted the permit, which was before any cost.
-                long remaining = left.remaining() - (window.isShared() ? extra + (refunded ? call.count() : 0) : 0);
+                long remaining = left.remaining() - (permit instanceof BeforeCost ? extra : 0);
                 all.add(new QuotaAllowance(
                         guard.spec.name(),
                         capacity,

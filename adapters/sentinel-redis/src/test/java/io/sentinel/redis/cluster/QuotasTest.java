@@ -120,6 +120,23 @@ class QuotasTest extends FleetTest {
         eventually(() -> assertThat(used(fleet.get(1), "bob")).containsExactly(0L));
     }
 
+    /** The entry of a quota on a path ends before its request is handled. */
+    @Test
+    void anEntryThatHasEndedStillSaysWhatIsLeftAndTakesACost() throws IOException {
+        Instance instance = pair(redis().uri(), quota("100/hour")).get(0);
+        Entry costly = instance.engine().entry(call("a", "ann"));
+        costly.exit();
+        assertThat(costly.quotas()).extracting(QuotaAllowance::remaining).containsExactly(99L);
+        costly.charge(40);
+        assertThat(costly.quotas()).extracting(QuotaAllowance::remaining).containsExactly(60L);
+
+        Entry free = instance.engine().entry(call("a", "bob"));
+        free.exit();
+        free.charge(0);
+        assertThat(free.quotas()).extracting(QuotaAllowance::remaining).containsExactly(100L);
+        eventually(() -> assertThat(used(instance, "bob")).containsExactly(0L));
+    }
+
     @Test
     void laterWindowsOrALargerPlanRepayADebt() throws IOException {
         Redis redis = redis();
@@ -186,7 +203,10 @@ class QuotasTest extends FleetTest {
         link.cut();
         awaitAlone(fleet);
 
-        spend(fleet.get(0), "ann", 45);
+        try (Entry entry = fleet.get(0).engine().entry(call("a", "ann"))) {
+            entry.charge(45);
+            assertThat(entry.quotas()).extracting(QuotaAllowance::remaining).containsExactly(5L);
+        }
         assertThat(passed(fleet.get(0), 9, call("a", "ann"))).isEqualTo(5);
         assertThat(account(fleet.get(0), "ann").usage()).failsWithin(Duration.ofSeconds(25));
 
