@@ -1,5 +1,7 @@
 package io.sentinel.spring.webflux;
 
+import io.sentinel.Scope;
+import io.sentinel.reactor.ReactorContexts;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -63,7 +65,10 @@ final class Upload extends ServerHttpRequestDecorator {
         return brokeOff;
     }
 
-    /** A handler that waits for the body runs inside these signals, so an error that Reactor throws passes here. */
+    /**
+     * A handler that waits for the body runs inside these signals. So they have the request's context on the thread, for
+     * its plain calls, and an error that Reactor throws passes here.
+     */
     private final class Reader implements CoreSubscriber<DataBuffer> {
 
         private final CoreSubscriber<? super DataBuffer> actual;
@@ -102,7 +107,8 @@ final class Upload extends ServerHttpRequestDecorator {
         }
 
         private void deliver(Runnable signal) {
-            try {
+            io.sentinel.Context admitted = ReactorContexts.get(currentContext());
+            try (Scope scope = admitted == null ? null : admitted.open()) {
                 signal.run();
             } catch (Throwable fatal) {
                 RequestWatch<?> watch = RequestWatch.find(currentContext());

@@ -21,6 +21,8 @@ import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetails;
 import org.springframework.web.bind.annotation.CrossOrigin;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -93,6 +95,11 @@ class Api {
     @GetMapping(path = "/open/stream", produces = "text/event-stream")
     ResponseEntity<Flux<String>> stream(@RequestParam("tokens") String tokens) {
         return ResponseEntity.ok().header("X-Tokens", tokens).body(Flux.just("a", "b"));
+    }
+
+    @PostMapping("/open/charge")
+    String chargeTheBody(@RequestBody String tokens) {
+        return charge(Long.parseLong(tokens));
     }
 
     @GetMapping("/open/charge")

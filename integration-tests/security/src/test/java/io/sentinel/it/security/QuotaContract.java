@@ -412,6 +412,15 @@ abstract class QuotaContract {
     }
 
     @Test
+    void aHandlerThatHasWaitedForItsBodyCanChargeACost() {
+        load(quota("/open/**", "100/day").setCost("charged"));
+
+        Reply reply = Reply.to(port, "POST /open/charge", "60", "Content-Type: text/plain", "Content-Length: 2");
+
+        assertThat(reply.header("RateLimit")).startsWith("\"api-86400s\";r=40;");
+    }
+
+    @Test
     void anAdmittedResponseStatesEveryLimitAndARefusalTheOneThatWasMet() throws Exception {
         load(
                 quota("/api/**", "1/s", "1000/day").setPer("principal"),
