@@ -35,7 +35,7 @@ import org.springframework.web.servlet.function.support.RouterFunctionMapping;
 public final class GatewayRoutes implements SmartInitializingSingleton {
 
     /** Gateway's name for a route's id, among the attributes of a request and of a router function. */
-    private static final String GATEWAY_ID = "GatewayServerMvc.gatewayRouteId";
+    static final String GATEWAY_ID = "GatewayServerMvc.gatewayRouteId";
 
     private static final String MATCHED_ID = GatewayRoutes.class.getName();
 
@@ -56,7 +56,7 @@ public final class GatewayRoutes implements SmartInitializingSingleton {
         for (RouterFunctionMapping mapping : mappings) {
             RouterFunction<?> routes = mapping.getRouterFunction();
             if (routes != null) {
-                mapping.setRouterFunction(new Identifying<>(routes));
+                mapping.setRouterFunction(new Identifying<>(routes, new NestedRoutes(routes)));
             }
         }
     }
@@ -98,7 +98,8 @@ public final class GatewayRoutes implements SmartInitializingSingleton {
      * the handler runs, which is after admission. Routing stops at the first match, so the id that was showing when the
      * request was last used is the one.
      */
-    private record Identifying<T extends ServerResponse>(RouterFunction<T> routes) implements RouterFunction<T> {
+    private record Identifying<T extends ServerResponse>(RouterFunction<T> routes, NestedRoutes nested)
+            implements RouterFunction<T> {
 
         @Override
         public Optional<HandlerFunction<T>> route(ServerRequest request) {
@@ -108,7 +109,8 @@ public final class GatewayRoutes implements SmartInitializingSingleton {
             // A catch-all of the application's never uses the request. Unlike Gateway's routes, it has no filter.
             boolean filtered =
                     handler.isPresent() && handler.get().getClass().getNestHost() == HandlerFilterFunction.class;
-            request.servletRequest().setAttribute(MATCHED_ID, filtered ? uses.lastId : null);
+            Object id = filtered ? uses.lastId : null;
+            request.servletRequest().setAttribute(MATCHED_ID, filtered && id == null ? nested.idOf(request) : id);
             return handler;
         }
 

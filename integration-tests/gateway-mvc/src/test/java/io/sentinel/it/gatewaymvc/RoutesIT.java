@@ -43,6 +43,7 @@ import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
 import org.springframework.web.servlet.function.RequestPredicates;
 import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
 
 /** The server proxies with a guarded {@code RestClient}, to which it gives the outside client's path and method. */
@@ -88,7 +89,17 @@ class RoutesIT {
                     .andRoute(
                             RequestPredicates.path("/own"),
                             request -> ServerResponse.ok().build())
-                    .and(proxied("reports", "/reports/**"));
+                    .and(proxied("reports", "/reports/**"))
+                    .and(RouterFunctions.nest(RequestPredicates.path("/v2/{tenant}"), nested()));
+        }
+
+        private static RouterFunction<ServerResponse> nested() {
+            return proxied("carts", "/carts/**")
+                    .andRoute(
+                            RequestPredicates.path("/shop/own"),
+                            request -> ServerResponse.ok().build())
+                    .andNest(RequestPredicates.path("/shop"), proxied("shop", "/**"))
+                    .filter((request, next) -> next.handle(request));
         }
 
         private static RouterFunction<ServerResponse> proxied(String id, String path) {
@@ -186,6 +197,21 @@ class RoutesIT {
         assertThat(known)
                 .anyMatch(routes -> routes.kind() == KnownResources.Kind.GATEWAY_ROUTE
                         && routes.names().containsAll(List.of("files", "tenants", "reports")));
+    }
+
+    @Test
+    void aRouteKeepsItsIdInsideANest() throws Exception {
+        String[] paths = {"/v2/a/carts/1", "/v2/a/shop/own", "/v2/a/shop/1", "/v2/a/none"};
+
+        engine.rules().load(new GatewayFlowRule("carts").setCount(0));
+        assertThat(statuses(paths)).containsExactly(429, 200, 204, 404);
+        engine.rules().load(new GatewayFlowRule("shop").setCount(0));
+        assertThat(statuses(paths)).containsExactly(204, 200, 429, 404);
+        engine.rules()
+                .load(QuotaRule.of("tenants", "1/day")
+                        .setResources(List.of("carts"))
+                        .setPer("path:tenant"));
+        assertThat(statuses("/v2/a/carts/1", "/v2/a/carts/2", "/v2/b/carts/1")).containsExactly(204, 429, 204);
     }
 
     @Test
