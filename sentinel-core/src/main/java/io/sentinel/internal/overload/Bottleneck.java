@@ -71,6 +71,7 @@ final class Bottleneck {
     private long refusedAt;
     private long troubledAt;
     private int previousInFlight;
+    private int mostInFlight;
 
     /** What is left of the backlog from before the limit, above the ceiling. */
     private double oldBacklog;
@@ -108,6 +109,7 @@ final class Bottleneck {
      */
     void decide(boolean overrun, boolean alone, BooleanSupplier mayStart, long elapsedNanos, long now) {
         mayShareQueue = false;
+        mostInFlight = Math.max(mostInFlight, sample.inFlight + sample.unmeasured);
         sample.inFlight = 0;
         for (Endpoint member : members) {
             sample.inFlight += member.holdsPlaces() ? member.open() : 0;
@@ -176,6 +178,8 @@ final class Bottleneck {
         Probe probe = probes.running();
         if (awaitingBaselines && sample.inFlight <= load.limit() && !lacksBaselines(now)) {
             awaitingBaselines = false;
+            // Calls that share cores end in one wave, which can show a U above all that was ever in flight.
+            load.retain(Math.min(1, mostInFlight / load.useful()));
             probes.begin(restsOnGuesses(), now);
         } else if (probe != null) {
             mayShareQueue = probes.advance(probe, sample, members, idle && !stalled, alone || testing, now);
