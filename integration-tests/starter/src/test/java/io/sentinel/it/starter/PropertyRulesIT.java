@@ -87,6 +87,23 @@ class PropertyRulesIT extends Applications {
                 run(application().environment(withVariables(variables))).getBean(Sentinel.class));
     }
 
+    @Test
+    void thePlansOfAQuotaKeepTheirNames() throws IOException {
+        String quota = """
+                spring.cloud.sentinel.rules.quota:
+                  - name: api
+                    resources: [a]
+                    limits: [1/s]
+                    plan-from: claim:plan
+                    plans: {pro.v2: [2/s], pro-v2: [3/s], "[Team 1.5]": [4/s]}
+                """;
+        Rules rules = run(configuredBy("application.yml", quota))
+                .getBean(Sentinel.class)
+                .rules();
+
+        assertThat(rules.inForce(RuleType.QUOTA).get(0).getPlans()).containsOnlyKeys("pro.v2", "pro-v2", "Team 1.5");
+    }
+
     static StandardEnvironment withVariables(Map<String, Object> variables) {
         StandardEnvironment environment = new StandardEnvironment();
         String name = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;

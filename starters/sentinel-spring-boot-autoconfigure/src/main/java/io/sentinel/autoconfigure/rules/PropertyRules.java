@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
  * Reads {@code spring.cloud.sentinel.rules.<rule-type>[i].*} through the codec, so that properties accept and refuse
@@ -61,7 +62,7 @@ public final class PropertyRules {
 
     private void read(IterableConfigurationPropertySource source) {
         String where = source.getUnderlyingSource() instanceof PropertySource<?> named ? " in " + named.getName() : "";
-        RuleTree tree = new RuleTree();
+        RuleTree tree = new RuleTree(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource);
         source.stream().filter(PREFIX::isAncestorOf).forEach(name -> {
             ConfigurationProperty property = source.getConfigurationProperty(name);
             if (property != null) {

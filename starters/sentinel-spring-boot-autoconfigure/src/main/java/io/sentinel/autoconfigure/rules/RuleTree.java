@@ -25,16 +25,27 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 final class RuleTree {
 
     private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
-    private static final Set<String> OBJECTS = RuleType.values().stream()
-            .<RuleField<?>>flatMap(type -> type.table().fields().stream())
-            .filter(field -> field.type().kind() == Kind.OBJECT || field.type().kind() == Kind.MAP)
-            .map(field -> uniform(field.name()))
-            .collect(Collectors.toSet());
+    private static final Set<String> OBJECTS = fieldsOf(Set.of(Kind.OBJECT, Kind.MAP));
+    private static final Set<String> MAPS = fieldsOf(Set.of(Kind.MAP));
     private static final Map<String, RuleType<?>> TYPES =
             RuleType.values().stream().collect(Collectors.toMap(type -> uniform(type.key()), type -> type));
 
     private final Map<RuleType<?>, Object> documents = new LinkedHashMap<>();
     private final Set<String> unknownTypes = new LinkedHashSet<>();
+    private final boolean variables;
+
+    /** @param variables whether the keys are environment variables. In any other, a dot in a map's key is meant. */
+    RuleTree(boolean variables) {
+        this.variables = variables;
+    }
+
+    private static Set<String> fieldsOf(Set<Kind> kinds) {
+        return RuleType.values().stream()
+                .<RuleField<?>>flatMap(type -> type.table().fields().stream())
+                .filter(field -> kinds.contains(field.type().kind()))
+                .map(field -> uniform(field.name()))
+                .collect(Collectors.toSet());
+    }
 
     /**
      * The key is not cut with {@code subName}, which on Spring Boot 3.2 gives the wrong elements of a variable's name.
@@ -64,12 +75,14 @@ final class RuleTree {
         return unknownTypes;
     }
 
-    private static List<String> levelsOf(ConfigurationPropertyName key, int from) {
+    private List<String> levelsOf(ConfigurationPropertyName key, int from) {
         List<String> levels = new ArrayList<>();
         boolean open = false;
         for (int i = from; i < key.getNumberOfElements(); i++) {
             String word = key.getElement(i, Form.ORIGINAL);
-            String level = open && !isIndex(word) ? levels.remove(levels.size() - 1) + "-" + word : word;
+            boolean inMap = levels.size() > 1 && MAPS.contains(uniform(levels.get(levels.size() - 2)));
+            String gap = inMap && !variables ? "." : "-";
+            String level = open && !isIndex(word) ? levels.remove(levels.size() - 1) + gap + word : word;
             levels.add(level);
             open = !isIndex(level) && !(levels.size() == 1 ? TYPES.keySet() : OBJECTS).contains(uniform(level));
         }
