@@ -14,6 +14,7 @@ import io.sentinel.dashboard.metrics.Series;
 import io.sentinel.dashboard.rules.Change;
 import io.sentinel.dashboard.rules.Diff;
 import io.sentinel.dashboard.rules.RatePreview;
+import io.sentinel.dashboard.storage.SessionTables;
 import io.sentinel.rule.RuleOwner.Tier;
 import io.sentinel.spi.CircuitBreaker;
 import io.sentinel.transport.wire.Applied;
@@ -292,7 +293,7 @@ class EmbeddedDatabaseTest extends DashboardContract {
         new Visitor().get(one, "/login").ok();
         admin();
 
-        assertThat(server.bean(JdbcTemplate.class)
+        assertThat(new JdbcTemplate(server.bean(SessionTables.class).dataSource())
                         .queryForList(
                                 "select distinct concat(principal_name, ' ', max_inactive_interval) from spring_session",
                                 String.class))

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The dashboard as a process of its own, with nothing but its defaults. */
+/** The dashboard as a process of its own, with nothing but its default settings. */
 @Timeout(120)
 class KillTest {
 
@@ -28,10 +28,15 @@ class KillTest {
     private Process process;
 
     private Http start() throws IOException {
+        return start("512m");
+    }
+
+    private Http start(String heap) throws IOException {
         int port = Ports.free();
         process = Programs.start(
                 Programs.java(
                         DashboardApplication.class,
+                        "-Xmx" + heap,
                         "-Duser.home=" + home,
                         "-Dserver.port=" + port,
                         "-Dcsp.sentinel.dashboard.server=127.0.0.1:" + port),
@@ -76,6 +81,32 @@ class KillTest {
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> DashboardContract.column(http.get("shop/metrics?resource=r"), "passed")
                         .contains(7.0));
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void peopleLogInAndReadThePagesWhileTheDiskIsFull() throws Exception {
+        // H2 sizes its write buffer by the heap.
+        Http http = start("128m");
+        http.put("shop/rules/flow", DashboardContract.flow(1));
+        Visitor early = Visitor.loggedIn(http, "sentinel", "sentinel");
+
+        limitFileSize("1");
+        http.api("PUT", "shop/rules/flow", DashboardContract.flow(2)).isProblem(503, "is full");
+        // Each of these starts a session. H2 would buffer the first few hundred, and then hold up whoever writes.
+        for (int i = 0; i < 1000; i++) {
+            assertThat(http.send("GET", "/?q=" + "x".repeat(7000), "").status()).isEqualTo(302);
+        }
+        Visitor late = Visitor.loggedIn(http, "sentinel", "sentinel");
+        for (String page : List.of("/", "/app/traffic", "/app/tree", "/app/instances", "/app/rules", "/app/history")) {
+            early.get(http, page + "?app=shop&type=flow").ok();
+            late.get(http, page + "?app=shop&type=flow").ok();
+        }
+        limitFileSize("unlimited");
+
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> http.put("shop/rules/flow", DashboardContract.flow(3)));
+        assertThat(late.isLoggedIn(http)).isTrue();
     }
 
     @Test

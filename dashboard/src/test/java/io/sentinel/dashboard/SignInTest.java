@@ -1,19 +1,25 @@
 package io.sentinel.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.example.provider.OpenIdProvider;
+import io.sentinel.dashboard.storage.SessionTables;
 import io.sentinel.it.contract.Ports;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Sign-in through a real OpenID provider, and what a restart does to sessions. */
 @Timeout(120)
@@ -125,18 +131,35 @@ class SignInTest {
     }
 
     @Test
-    void aRestartEndsOnlyTheSessionsWhosePasswordInTheSettingsHasChanged() {
+    void aRestartEndsOnlyTheSessionsWhosePasswordInTheSettingsHasChangedAndRevivesNone() {
         Visitor person = new Visitor();
         signIn(person, "sentinel-viewer");
         Visitor admin = Visitor.loggedIn(server.http(), "sentinel", "sentinel");
         Visitor viewer = Visitor.loggedIn(server.http(), "viewer", "first");
         assertThat(viewer.isLoggedIn(server.http())).isTrue();
 
+        Visitor leaver = Visitor.loggedIn(server.http(), "sentinel", "sentinel");
+        await().until(() -> sessionsIn(server.bean(DataSource.class)).containsAll(sessionsInUse()));
+        List<String> beforeLogout = sessionsInUse();
+        leaver.post(server.http(), "/logout");
+        List<String> ended = new ArrayList<>(beforeLogout);
+        ended.removeAll(sessionsInUse());
+
         server.close();
         startDashboard("second");
 
+        assertThat(ended).hasSize(1).doesNotContainAnyElementsOf(sessionsInUse());
         assertThat(person.isLoggedIn(server.http())).isTrue();
         assertThat(admin.isLoggedIn(server.http())).isTrue();
         assertThat(viewer.isLoggedIn(server.http())).isFalse();
+    }
+
+    private static List<String> sessionsInUse() {
+        return sessionsIn(server.bean(SessionTables.class).dataSource());
+    }
+
+    private static List<String> sessionsIn(DataSource tables) {
+        return new JdbcTemplate(tables)
+                .queryForList("select session_id from spring_session where principal_name is not null", String.class);
     }
 }

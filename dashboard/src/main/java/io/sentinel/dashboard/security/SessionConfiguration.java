@@ -1,30 +1,39 @@
 package io.sentinel.dashboard.security;
 
+import io.sentinel.dashboard.storage.SessionTables;
 import java.time.Duration;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.security.web.authentication.AuthenticationSuccessHandler;
 import org.springframework.security.web.savedrequest.HttpSessionRequestCache;
 import org.springframework.security.web.savedrequest.SavedRequest;
-import org.springframework.session.config.SessionRepositoryCustomizer;
+import org.springframework.session.config.annotation.web.http.EnableSpringHttpSession;
 import org.springframework.session.jdbc.JdbcIndexedSessionRepository;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Sessions live in the database, so they outlast a restart and hold on every dashboard. */
 @Configuration(proxyBeanMethods = false)
+@EnableSpringHttpSession
 class SessionConfiguration {
 
     /** Anyone can start a session by opening the login page, so it is kept only briefly until they log in. */
     private static final Duration BEFORE_LOGIN = Duration.ofMinutes(10);
 
     @Bean
-    SessionRepositoryCustomizer<JdbcIndexedSessionRepository> sessionTables() {
-        return sessions -> {
-            sessions.setDefaultMaxInactiveInterval(BEFORE_LOGIN);
-            // Two requests of one browser may add the same attribute at once.
-            sessions.setCreateSessionAttributeQuery(
-                    "insert into spring_session_attributes values (?, ?, ?) on conflict do nothing");
-        };
+    JdbcIndexedSessionRepository sessions(SessionTables tables) {
+        TransactionTemplate transactions = new TransactionTemplate(new JdbcTransactionManager(tables.dataSource()));
+        transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        JdbcIndexedSessionRepository sessions =
+                new JdbcIndexedSessionRepository(new JdbcTemplate(tables.dataSource()), transactions);
+        sessions.setDefaultMaxInactiveInterval(BEFORE_LOGIN);
+        // Two requests of one browser may add the same attribute at once.
+        sessions.setCreateSessionAttributeQuery(
+                "insert into spring_session_attributes values (?, ?, ?) on conflict do nothing");
+        return sessions;
     }
 
     /** Returns to the page that was asked for by its path alone, as a proxy in front may have another scheme or host. */

@@ -47,9 +47,17 @@ public class Database {
                 embedded ? Disk.watch(jdbc.queryForObject("select database_path()", String.class) + ".mv.db") : null;
     }
 
+    boolean isEmbedded() {
+        return disk != null;
+    }
+
+    boolean hasRoom() {
+        return disk == null || !disk.isFull();
+    }
+
     /** Answers at once while the disk is full, as a change would have to wait for room. */
     public void requireRoom() {
-        if (disk != null && disk.isFull()) {
+        if (!hasRoom()) {
             throw new DiskFullException("nothing was changed");
         }
     }
