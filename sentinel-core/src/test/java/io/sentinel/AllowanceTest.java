@@ -60,4 +60,13 @@ class AllowanceTest extends EngineTest {
                 .isEqualTo(3);
         assertThat(engine.ruleUse("r")).containsExactly(new RuleUse.Permits(FlowRule.rate("r", 1000), 1200));
     }
+
+    @Test
+    void theNextReturnIsThatOfTheOldestPermitAlsoWhenACallCameALittleEarly() {
+        load(FlowRule.rate("r", 1));
+        hold("r").exit();
+        advance(995);
+
+        assertThat(hold("r").allowance().orElseThrow().nextReturn()).isEqualTo(Duration.ofMillis(5));
+    }
 }

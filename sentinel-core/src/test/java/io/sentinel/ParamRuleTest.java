@@ -308,4 +308,12 @@ class ParamRuleTest extends EngineTest {
         load(perSecond(5));
         assertThat(passed(9, with("a"))).isEqualTo(3);
     }
+
+    @Test
+    void ofTwoRulesThatRefuseTheOneLoadedFirstIsNamed() {
+        ParamFlowRule closed = ParamFlowRule.rate("r", 0, Duration.ofSeconds(1)).perArgument(0);
+        load(closed, RuleType.PARAM_FLOW.copy(closed).setLimitApp("bot"));
+
+        assertThat(refusal(from("bot", "r").args("x")).getRule()).isEqualTo(closed);
+    }
 }

@@ -204,4 +204,16 @@ class RateRuleTest extends EngineTest {
         advance(60_000);
         assertThat(passed(2, "r")).isOne();
     }
+
+    @Test
+    void theTimeToRetryCountsAPermitThatAPrioritizedCallHasTakenSinceTheLastRefusal() {
+        load(FlowRule.rate("r", 1));
+        assertThat(refusal("r")).isNull();
+        advance(700);
+        assertThat(refusal("r").getRetryAfter()).contains(Duration.ofMillis(290));
+
+        assertThat(engine.admit(EntryRequest.of("r").prioritized())).isNotDone();
+
+        assertThat(refusal("r").getRetryAfter()).contains(Duration.ofMillis(1290));
+    }
 }

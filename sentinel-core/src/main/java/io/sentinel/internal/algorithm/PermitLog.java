@@ -3,7 +3,7 @@ package io.sentinel.internal.algorithm;
 /**
  * When each permit of a {@link SlidingWindow} was booked, oldest first, in bounded space. Not thread-safe.
  *
- * <p>PermitLog are kept in runs. Up to a capacity of 128 a run is one instant, and times are exact. Above it, a run
+ * <p>Permits are kept in runs. Up to a capacity of 128 a run is one instant, and times are exact. Above it, a run
  * gathers a hundredth of the window and keeps two upper bounds on the time of its i-th permit: the run's last booking,
  * and the line {@code base + i * spacing}, where spacing is the limit's even pace and base is as low as the bookings
  * allow. The first is tight for bursts and the second for punctual callers, and {@link #timeOf} takes the lower. So a

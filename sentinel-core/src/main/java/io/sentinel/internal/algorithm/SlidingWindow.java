@@ -90,11 +90,19 @@ public final class SlidingWindow extends Limiter {
             return refusedFor(until - now);
         }
         log.add(permits, Math.max(now, due));
+        forgetFull();
         newestArrival = permits > 0 ? now : 0;
         if (limit.windowNanos() / Lease.LENGTH_NANOS <= limit.capacity() && (leased >= DENSE_CALLS || isDense(now))) {
             openLease(limit, now);
         }
         return early > TOLERANCE_NANOS ? early : 0;
+    }
+
+    /** A further booking moves the time that refusals give. Reading first spares an ordinary call the write. */
+    private void forgetFull() {
+        if (full != null) {
+            full = null;
+        }
     }
 
     private boolean isDense(long now) {
@@ -128,6 +136,7 @@ public final class SlidingWindow extends Limiter {
         closeLease();
         log.advance(limit, now);
         log.add(permits, now);
+        forgetFull();
         newestArrival = 0;
     }
 
@@ -168,9 +177,9 @@ public final class SlidingWindow extends Limiter {
     @Override
     public synchronized Optional<Allowance> allowance(Call call) {
         long used = used(call.nanos());
-        long wait = used == 0
-                ? 0
-                : log.timeOf(Math.max(0, used - Math.max(1, log.capacity()))) + log.windowNanos() - call.nanos();
+        // Permits that come back to a debt only repay it.
+        long next = log.isInDebt() ? Math.max(0, used - Math.max(1, log.capacity())) : 0;
+        long wait = used == 0 ? 0 : log.timeOf(next) + log.windowNanos() - call.nanos();
         return Optional.of(new Allowance(Math.max(0, log.capacity() - used), Duration.ofNanos(Math.max(0, wait))));
     }
 

@@ -15,11 +15,12 @@ import io.sentinel.internal.rules.RuleSet;
 import io.sentinel.rule.RuleType;
 import java.util.Comparator;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The flow, hot-parameter and gateway rules. */
 public final class LimitRules implements Feature {
 
-    /** Rules that name the resource come before those with a regex, and single origins before every caller. */
+    /** Flow rules that name the resource come before those with a regex, and single origins before every caller. */
     private static final Comparator<Compiled<LimitSpec, Limiter>> NARROWEST_FIRST = Comparator.comparing(
             each -> each.spec().coverage(),
             Comparator.comparing(Coverage::regex).thenComparing(Coverage::isForAll));
@@ -68,10 +69,10 @@ public final class LimitRules implements Feature {
         }
         Set<String> namedOrigins = Coverage.namedOrigins(
                 matches.certain().stream().map(rule -> compiled.of(rule).spec().coverage()));
-        matches.all().stream()
+        Stream<Compiled<LimitSpec, Limiter>> rules = matches.all().stream()
                 .map(compiled::of)
-                .filter(each -> each.spec().algorithm().kind() != Algorithm.Kind.ADAPTIVE_CONCURRENCY)
-                .sorted(NARROWEST_FIRST)
+                .filter(each -> each.spec().algorithm().kind() != Algorithm.Kind.ADAPTIVE_CONCURRENCY);
+        (type.equals(RuleType.FLOW) ? rules.sorted(NARROWEST_FIRST) : rules)
                 .forEachOrdered(each -> addGuard(chain, each.spec(), limitersOf(each, chain), namedOrigins));
     }
 
