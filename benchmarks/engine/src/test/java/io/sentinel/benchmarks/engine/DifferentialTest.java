@@ -28,6 +28,9 @@ class DifferentialTest {
 
     private static final String[] ORIGINS = {"", "a", "b", "c"};
 
+    /** Alibaba does not limit a call without an origin under a rule for other origins. By default, we do. */
+    private static final String AS_ALIBABA = "skip";
+
     private final Random random = new Random(1);
     private final Set<String> verdicts = new TreeSet<>();
     private Pair pair;
@@ -66,7 +69,7 @@ class DifferentialTest {
         pair = new Pair(
                 FlowRule.rate("origins", 20),
                 FlowRule.rate("origins", 9).forOrigin("a"),
-                FlowRule.rate("origins", 4).forEachOtherOrigin());
+                FlowRule.rate("origins", 4).forEachOtherOrigin().setWhenMissing(AS_ALIBABA));
         bursts(40, 60, () -> pair.enter("web", anyOf(ORIGINS), "origins", 1 + random.nextInt(3)));
         assertThat(verdicts)
                 .containsExactly("FlowException a", "FlowException default", "FlowException other", Pair.PASS);
@@ -99,7 +102,7 @@ class DifferentialTest {
     void concurrency() {
         pair = new Pair(
                 FlowRule.concurrency("slots", 5),
-                FlowRule.concurrency("slots", 2).forEachOtherOrigin());
+                FlowRule.concurrency("slots", 2).forEachOtherOrigin().setWhenMissing(AS_ALIBABA));
         List<Pair.Both> open = new ArrayList<>();
         for (int i = 0; i < 1000; i++) {
             open.add(agreed(pair.enter("web", anyOf(ORIGINS), "slots", 1)));
