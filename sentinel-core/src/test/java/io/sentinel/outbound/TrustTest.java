@@ -85,6 +85,20 @@ class TrustTest extends OutboundTest {
     }
 
     @Test
+    void servicesWithoutADeadlineDoNotVouchForThatOfAnOutsideClient() {
+        configure(settings -> settings.secret(SECRET));
+        Map<String, String> fromEdge = headersOf(read(arrive(Map.of("sentinel-timeout", "5000"))));
+        Map<String, String> fromMiddle = headersOf(read(arrive(fromEdge)));
+        shareASecret();
+
+        for (Map<String, String> sent : List.of(fromEdge, fromMiddle)) {
+            assertThat(sent).containsEntry("sentinel-timeout", "5000");
+            assertThat(engine.outbound().remainingNanos(arrive(sent).getAsyncContext()))
+                    .hasValue(1000 * MILLISECOND);
+        }
+    }
+
+    @Test
     void withoutASecretOnlyALowerPriorityIsBelieved() {
         configure(settings -> settings);
         Map<String, String> sheddable = headersOf(read(atTheEdge(Priority.SHEDDABLE, "t", null)));

@@ -78,8 +78,17 @@ public final class Arrivals {
         long now = call.nanos();
         String header = settings.anyEnabled() ? call.request().read(Part.HEADER, Headers.CALLER) : null;
         CallerHeader.Claims claims = header == null ? null : callerHeader.verify(header, now);
-        long timeout = timeoutNanos(
-                call, innerResource, protocolTimeoutNanos, awaited ? ownNanos : NO_TIMEOUT, claims != null);
+        long sent = settings.deadlines()
+                ? Math.min(protocolTimeoutNanos, parse(call.request().read(Part.HEADER, Headers.TIMEOUT)))
+                : NO_TIMEOUT;
+        boolean believed = sent != NO_TIMEOUT && claims != null && !claims.outsideDeadline();
+        long bound = ruleTimeoutNanos(call, innerResource);
+        if (bound == 0) {
+            bound = awaited && !believed ? ownNanos : NO_TIMEOUT;
+        }
+        long timeout = Math.min(sent, bound);
+        // Our signature must not vouch for a deadline that nobody of ours has checked.
+        boolean outside = sent != NO_TIMEOUT && !believed && bound == NO_TIMEOUT;
         long deadline = timeout >= LONGEST_NANOS
                 ? RequestState.NO_DEADLINE
                 : now + timeout - (awaited ? serverWaitNanos.getAsLong() : 0);
@@ -88,8 +97,8 @@ public final class Arrivals {
         }
         if (header != null && claims != null) {
             priority.accept(claims.priority());
-            RequestState state = new RequestState(deadline, claims.tenant(), true, claims.rank());
-            state.keepHeader(claims.priority(), header);
+            RequestState state = new RequestState(deadline, claims.tenant(), true, claims.rank(), outside);
+            state.keepHeader(claims.priority(), claims.outsideDeadline(), header);
             return state;
         }
         if (header != null && CallerHeader.asksFor(header, Priority.SHEDDABLE)) {
@@ -99,22 +108,13 @@ public final class Arrivals {
                     + " If it came from one of your services, give all of them the same autopilot secret.");
         }
         String tenant = CallerHeader.hash(ask(tenants, call));
-        return new RequestState(deadline, tenant, false, ranks.of(ask(users, call), now));
+        return new RequestState(deadline, tenant, false, ranks.of(ask(users, call), now), outside);
     }
 
-    private long timeoutNanos(
-            Call call, @Nullable String innerResource, long protocolNanos, long byDefault, boolean trusted) {
-        long sent = settings.deadlines()
-                ? Math.min(protocolNanos, parse(call.request().read(Part.HEADER, Headers.TIMEOUT)))
-                : NO_TIMEOUT;
-        long byRule = innerResource == null ? 0 : rules.of(innerResource).timeoutNanos();
-        if (byRule == 0) {
-            byRule = rules.of(call.resource()).timeoutNanos();
-        }
-        if (byRule > 0) {
-            return Math.min(sent, byRule);
-        }
-        return trusted && sent != NO_TIMEOUT ? sent : Math.min(sent, byDefault);
+    /** Zero if no rule gives one. */
+    private long ruleTimeoutNanos(Call call, @Nullable String innerResource) {
+        long inner = innerResource == null ? 0 : rules.of(innerResource).timeoutNanos();
+        return inner > 0 ? inner : rules.of(call.resource()).timeoutNanos();
     }
 
     /** A value that is not a number is no value: it is the client's text, and no reason to fail its request. */

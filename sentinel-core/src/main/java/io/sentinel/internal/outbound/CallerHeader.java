@@ -16,7 +16,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes and reads whom a request is for, as {@code priority;rank;tenant;minute;signature}. The signature is the first
+ * Writes and reads whom a request is for, as {@code priority;rank;tenant;source;minute;signature}. The signature is the first
  * 128 bits of an HMAC-SHA256 over the rest, so the secret itself never travels, and a header that leaks into a log is
  * soon worthless. Without a secret the header is the priority alone. It is thread-safe.
  */
@@ -29,6 +29,9 @@ final class CallerHeader {
 
     /** Room for a long request, and for clocks that nobody keeps in step. */
     private static final int VALID_MINUTES = 10;
+
+    /** The source of a time-out that none of our services has bounded. Any other source is empty. */
+    private static final String OUTSIDE = "outside";
 
     /** Anything longer is not ours, and is not worth computing a signature for. */
     private static final int LONGEST_HEADER = 100;
@@ -49,8 +52,12 @@ final class CallerHeader {
     private final @Nullable SecretKeySpec key;
     private final AtomicReferenceArray<@Nullable Mac> macs = new AtomicReferenceArray<>(POOLED_MACS);
 
-    /** What a service that knows the secret has said. */
-    record Claims(Priority priority, int rank, @Nullable String tenant) {}
+    /**
+     * What a service that knows the secret has said.
+     *
+     * @param outsideDeadline whether the time-out is only what an outside client asked for
+     */
+    record Claims(Priority priority, int rank, @Nullable String tenant, boolean outsideDeadline) {}
 
     CallerHeader(@Nullable String secret) {
         this.key = secret == null ? null : new SecretKeySpec(secret.getBytes(UTF_8), ALGORITHM);
@@ -60,12 +67,21 @@ final class CallerHeader {
         return key != null;
     }
 
-    String write(Priority priority, int rank, @Nullable String tenant, long now) {
+    String write(Priority priority, int rank, @Nullable String tenant, boolean outsideDeadline, long now) {
         String name = NAMES.get(priority.ordinal());
         if (key == null) {
             return name;
         }
-        String claims = name + ';' + rank + ';' + (tenant == null ? "" : tenant) + ';' + now / MINUTE + ';';
+        String claims = name
+                + ';'
+                + rank
+                + ';'
+                + (tenant == null ? "" : tenant)
+                + ';'
+                + (outsideDeadline ? OUTSIDE : "")
+                + ';'
+                + now / MINUTE
+                + ';';
         return claims + new String(sign(claims), UTF_8);
     }
 
@@ -99,15 +115,17 @@ final class CallerHeader {
         }
         int rankAt = claims.indexOf(';') + 1;
         int tenantAt = claims.indexOf(';', rankAt) + 1;
-        int minuteAt = claims.indexOf(';', tenantAt) + 1;
+        int sourceAt = claims.indexOf(';', tenantAt) + 1;
+        int minuteAt = claims.indexOf(';', sourceAt) + 1;
         if (Math.abs(Long.parseLong(claims, minuteAt, signatureAt - 1, 10) - now / MINUTE) > VALID_MINUTES) {
             return null;
         }
-        String tenant = claims.substring(tenantAt, minuteAt - 1);
+        String tenant = claims.substring(tenantAt, sourceAt - 1);
         return new Claims(
                 PRIORITIES.get(NAMES.indexOf(claims.substring(0, rankAt - 1))),
                 Integer.parseInt(claims, rankAt, tenantAt - 1, 10),
-                tenant.isEmpty() ? null : tenant);
+                tenant.isEmpty() ? null : tenant,
+                claims.startsWith(OUTSIDE, sourceAt));
     }
 
     private byte[] sign(String claims) {

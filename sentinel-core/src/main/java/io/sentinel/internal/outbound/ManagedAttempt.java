@@ -92,15 +92,16 @@ final class ManagedAttempt implements Attempt {
     /** A request is signed once, where it enters the system, and the same text is passed on from there. */
     private String callerHeader() {
         RequestState request = call.request;
+        boolean outside = request != null && request.hasOutsideDeadline() && !hasRuleTimeout();
         if (call.followUp && call.service.isShedding(call.endpoint, call.tenant())) {
             // Shedding this call would waste the backend's earlier work for the request, so it is shed last.
-            return call.engine.callerHeader.write(call.priority, 0, call.tenant(), began);
+            return call.engine.callerHeader.write(call.priority, 0, call.tenant(), outside, began);
         }
-        String header = request == null ? null : request.header(call.priority);
+        String header = request == null ? null : request.header(call.priority, outside);
         if (header == null) {
-            header = call.engine.callerHeader.write(call.priority, call.rank(), call.tenant(), began);
+            header = call.engine.callerHeader.write(call.priority, call.rank(), call.tenant(), outside, began);
             if (request != null) {
-                request.keepHeader(call.priority, header);
+                request.keepHeader(call.priority, outside, header);
             }
         }
         return header;

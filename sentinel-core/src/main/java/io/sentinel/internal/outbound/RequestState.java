@@ -24,6 +24,7 @@ public final class RequestState {
     private final @Nullable String tenant;
     private final boolean fromUpstream;
     private final int rank;
+    private final boolean outsideDeadline;
     private volatile boolean ended;
     private volatile boolean gaveUp;
 
@@ -32,17 +33,18 @@ public final class RequestState {
     private @Nullable RemoteService servedBy;
 
     RequestState(long deadline) {
-        this(deadline, null, false, NO_RANK);
+        this(deadline, null, false, NO_RANK, false);
     }
 
     /** {@code tenant} is a hash, because the name may be an API key. */
-    RequestState(long deadline, @Nullable String tenant, boolean fromUpstream, int rank) {
+    RequestState(long deadline, @Nullable String tenant, boolean fromUpstream, int rank, boolean outsideDeadline) {
         this.fromUpstream = fromUpstream;
         this.outer = null;
         this.request = this;
         this.deadline = deadline;
         this.tenant = tenant;
         this.rank = rank;
+        this.outsideDeadline = outsideDeadline;
     }
 
     private RequestState(RequestState outer, long deadline) {
@@ -52,6 +54,7 @@ public final class RequestState {
         this.tenant = outer.tenant;
         this.fromUpstream = outer.fromUpstream;
         this.rank = outer.rank;
+        this.outsideDeadline = false;
     }
 
     /** A part of {@code outer}, or of no request, that must be done by {@code deadline}. */
@@ -68,6 +71,11 @@ public final class RequestState {
     /** The deadline that the request arrived with, whether or not it has ended. */
     long requestDeadline() {
         return request.deadline;
+    }
+
+    /** Whether an outside client chose the deadline, and no setting or rule of ours has bounded it. */
+    boolean hasOutsideDeadline() {
+        return outsideDeadline;
     }
 
     public @Nullable String upstreamTenant() {
@@ -109,16 +117,18 @@ public final class RequestState {
         request.servedBy = service;
     }
 
-    /** The caller header for this priority, if it has been made or received. */
+    /** The caller header with these claims, if it has been made or received. */
     @Nullable
-    String header(Priority priority) {
+    String header(Priority priority, boolean outside) {
         Signed known = request.signed;
-        return known != null && known.priority() == priority && !request.ended ? known.header() : null;
+        return known != null && known.priority() == priority && known.outside() == outside && !request.ended
+                ? known.header()
+                : null;
     }
 
-    void keepHeader(Priority priority, String header) {
-        request.signed = new Signed(priority, header);
+    void keepHeader(Priority priority, boolean outside, String header) {
+        request.signed = new Signed(priority, outside, header);
     }
 
-    private record Signed(Priority priority, String header) {}
+    private record Signed(Priority priority, boolean outside, String header) {}
 }
