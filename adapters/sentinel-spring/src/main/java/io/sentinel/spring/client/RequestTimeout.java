@@ -100,16 +100,21 @@ final class RequestTimeout {
         return Duration.ofMillis(inPlaceOf(own == null ? 0 : own.toMillis()));
     }
 
-    /** Reactor Netty's client is immutable, and its copies share their connections. */
+    /**
+     * Reactor Netty's client is immutable, and its copies share their connections. Its own class is not public, so its
+     * methods are taken from the public type.
+     */
     private Object boundedReactorClient(Object client) {
-        Object config = Objects.requireNonNull(invoke(client, "configuration"));
-        Duration own = (Duration) invoke(config, "responseTimeout");
+        Class<?> type =
+                ClassUtils.resolveClassName(REACTOR_CLIENT, client.getClass().getClassLoader());
+        Object config = Objects.requireNonNull(invoke(type, client, "configuration"));
+        Duration own = (Duration) invoke(config.getClass(), config, "responseTimeout");
         return Objects.requireNonNull(ReflectionUtils.invokeMethod(
-                ClassUtils.getMethod(client.getClass(), "responseTimeout", Duration.class), client, inPlaceOf(own)));
+                ClassUtils.getMethod(type, "responseTimeout", Duration.class), client, inPlaceOf(own)));
     }
 
-    private static @Nullable Object invoke(Object owner, String getter) {
-        return ReflectionUtils.invokeMethod(ClassUtils.getMethod(owner.getClass(), getter, new Class<?>[0]), owner);
+    private static @Nullable Object invoke(Class<?> type, Object owner, String getter) {
+        return ReflectionUtils.invokeMethod(ClassUtils.getMethod(type, getter, new Class<?>[0]), owner);
     }
 
     /** A request that the alarm has aborted only says that its socket was closed, so this names the reason. */

@@ -8,6 +8,7 @@ import io.sentinel.EntryRequest;
 import io.sentinel.block.SystemBlockException;
 import io.sentinel.it.loadbalancer.Replica.Answer;
 import io.sentinel.spi.Priority;
+import java.lang.reflect.Method;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -66,6 +67,11 @@ class DeadlinesIT extends OnAutopilot {
         String name = "org.springframework.http.client." + library + "ClientHttpRequestFactory";
         String type = ClassUtils.isPresent(name, null) ? name : name.replace("ClientHttpRequest", "NettyClientRequest");
         ClientHttpRequestFactory factory = (ClientHttpRequestFactory) BeanUtils.instantiateClass(Class.forName(type));
+        // Some factories give up after ten seconds by themselves, which must not pass for the deadline.
+        Method readTimeout = ClassUtils.getMethodIfAvailable(factory.getClass(), "setReadTimeout", Duration.class);
+        if (readTimeout != null) {
+            readTimeout.invoke(factory, Duration.ofMinutes(5));
+        }
         RestClient.Builder builder = beans.getBean("plainRestClients", RestClient.Builder.class)
                 .clone()
                 .requestFactory(factory);
