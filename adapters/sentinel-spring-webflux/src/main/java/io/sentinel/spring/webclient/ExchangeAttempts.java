@@ -4,11 +4,15 @@ import io.sentinel.Context;
 import io.sentinel.Outbound;
 import io.sentinel.outbound.RemoteCall;
 import io.sentinel.reactor.Timeouts;
+import io.sentinel.spring.client.ApacheRetries;
 import io.sentinel.spring.client.HttpAttempts;
 import io.sentinel.spring.client.OutgoingCall;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.http.client.reactive.ClientHttpRequestDecorator;
+import org.springframework.web.reactive.function.BodyInserter;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFunction;
@@ -52,12 +56,20 @@ final class ExchangeAttempts {
 
     private Mono<ClientResponse> exchange() {
         ClientRequest.Builder copy = ClientRequest.from(request).attribute(HttpAttempts.ATTRIBUTE, attempts);
-        if (body != null) {
-            copy.body(body);
-        }
+        copy.body(this::write);
         copy.headers(headers -> attempts.beginUnlessBalanced(headers::set));
         Mono<ClientResponse> exchange = Mono.defer(() -> next.exchange(copy.build()));
         return Timeouts.bound(exchange, outbound, attempts, this::asClientError);
+    }
+
+    /** Only the writer of the body gets to see the connector's own request. */
+    private Mono<Void> write(ClientHttpRequest sent, BodyInserter.Context context) {
+        ClientHttpRequest own = sent;
+        while (own instanceof ClientHttpRequestDecorator decorator) {
+            own = decorator.getDelegate();
+        }
+        ApacheRetries.leaveTo(attempts, own);
+        return body == null ? request.body().insert(sent, context) : body.insert(sent, context);
     }
 
     /** A time-out looks like those of the client's own connector. */

@@ -2,6 +2,7 @@ package io.sentinel.spring.client;
 
 import io.sentinel.spi.CallbackFaults;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.AbstractClientHttpRequestFactoryWrapper;
 import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
@@ -12,8 +13,8 @@ import org.springframework.util.ClassUtils;
  * {@code Retry-After} or a second, whatever its time-outs, and sending the request again, even a POST.
  *
  * <p>A built client has no setter for its retry strategy, and most clients are built where no customizer reaches. So the
- * strategy is amended in place, and the client stays the same object with the same retries for everything else. It is
- * public only for the adapters of Feign and WebClient.
+ * strategy is amended in place, and the client stays the same object with the same retries for everything else. The
+ * client also gets a {@link RedirectProcessor}. This class is public only for the adapters of Feign and WebClient.
  */
 public final class ApacheRetries {
 
@@ -22,6 +23,8 @@ public final class ApacheRetries {
             "feign.hc5.ApacheHttp5Client", "client",
             "org.springframework.http.client.reactive.HttpComponentsClientHttpConnector", "client",
             "org.springframework.web.reactive.function.client.DefaultWebClientBuilder", "connector");
+
+    static final String ASYNC_REQUEST = "org.springframework.http.client.reactive.HttpComponentsClientHttpRequest";
 
     static final String APACHE = "org.apache.hc.client5.http.";
 
@@ -45,9 +48,37 @@ public final class ApacheRetries {
         try {
             for (Object part = sender; part != null; part = within(part)) {
                 if (part.getClass().getName().startsWith(APACHE)) {
-                    RefusalRetryStrategy.installIn(part);
+                    amend(part);
                 }
             }
+        } catch (RuntimeException | LinkageError fault) {
+            FAULTS.report(fault);
+        }
+    }
+
+    /** Blocking and asynchronous clients both keep a linked list of handlers. */
+    private static void amend(Object client) {
+        for (Object link = Fields.read(client, "execChain"); link != null; link = Fields.read(link, "next")) {
+            Object handler = Fields.read(link, "handler");
+            if (handler != null) {
+                RefusalRetryStrategy.installIn(handler);
+                RedirectProcessor.installIn(handler);
+            }
+        }
+    }
+
+    /**
+     * Tells an amended asynchronous client which call a request belongs to, so that it leaves the retries to the engine.
+     * It never throws.
+     *
+     * @param request a request of any {@code WebClient} connector
+     */
+    public static void leaveTo(HttpAttempts call, Object request) {
+        if (!request.getClass().getName().equals(ASYNC_REQUEST)) {
+            return;
+        }
+        try {
+            RefusalRetryStrategy.attach(call, Objects.requireNonNull(Fields.read(request, "context")));
         } catch (RuntimeException | LinkageError fault) {
             FAULTS.report(fault);
         }

@@ -17,6 +17,9 @@ public final class ClientHints implements RuntimeHintsRegistrar {
             "impl.classic.InternalHttpClient",
             "impl.classic.ExecChainElement",
             "impl.classic.HttpRequestRetryExec",
+            "impl.classic.MainClientExec",
+            "impl.async.HttpAsyncMainClientExec",
+            "impl.async.H2AsyncMainClientExec",
             "impl.async.InternalAbstractHttpAsyncClient",
             "impl.async.AsyncExecChainElement",
             "impl.async.AsyncHttpRequestRetryExec");
@@ -36,7 +39,9 @@ public final class ClientHints implements RuntimeHintsRegistrar {
         hints.reflection().registerType(HttpRequest.class, MemberCategory.INVOKE_PUBLIC_METHODS);
         ApacheRetries.HOLDERS.forEach((name, field) ->
                 hints.reflection().registerTypeIfPresent(classLoader, name, type -> type.withField(field)));
-        Stream.concat(RequestTimeout.FIELDS.keySet().stream(), Stream.of(BlockingAttempts.INTERCEPTED))
+        Stream.concat(
+                        RequestTimeout.FIELDS.keySet().stream(),
+                        Stream.of(BlockingAttempts.INTERCEPTED, ApacheRetries.ASYNC_REQUEST))
                 .forEach(name ->
                         hints.reflection().registerTypeIfPresent(classLoader, name, MemberCategory.DECLARED_FIELDS));
         for (String name : List.of(RequestTimeout.REACTOR_CLIENT, RequestTimeout.REACTOR_CLIENT + "Config")) {

@@ -214,6 +214,11 @@ public final class HttpAttempts {
         return open == null || (open.timeoutNanos() == Attempt.NO_TIMEOUT && maxAttempts() == 1 && call().canRetry());
     }
 
+    /** Whether a client may send the open attempt again on a new connection, although it may have run. */
+    synchronized boolean allowsResend() {
+        return open() == null || call().canRetry();
+    }
+
     synchronized int maxAttempts() {
         return call().maxAttempts();
     }

@@ -7,32 +7,40 @@ import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.util.TimeValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An Apache client's own retry strategy, except that it never retries a refusal by Sentinel.
  *
  * <p>Where the engine directs a call's attempts, the client does not resend it either. It would do so on the same
  * instance, after a sleep that no deadline ends, and after a 503 even for a POST. It still replaces a pooled connection
- * that the server had closed, which says nothing about the instance.
+ * that the server had closed, which says nothing about the instance, unless the engine forbids any retry of the call.
  */
 record RefusalRetryStrategy(HttpRequestRetryStrategy strategy) implements HttpRequestRetryStrategy {
 
-    /** Blocking and asynchronous clients both keep a linked list of handlers, of which one retries unless disabled. */
-    static void installIn(Object client) {
-        for (Object link = Fields.read(client, "execChain"); link != null; link = Fields.read(link, "next")) {
-            Object handler = Fields.read(link, "handler");
-            if (handler != null
-                    && handler.getClass().getName().endsWith("HttpRequestRetryExec")
-                    && Fields.read(handler, "retryStrategy") instanceof HttpRequestRetryStrategy own
-                    && !(own instanceof RefusalRetryStrategy)) {
-                Fields.write(handler, "retryStrategy", new RefusalRetryStrategy(own));
-            }
+    /** Leaves any handler alone but the one that retries. */
+    static void installIn(Object handler) {
+        if (handler.getClass().getName().endsWith("HttpRequestRetryExec")
+                && Fields.read(handler, "retryStrategy") instanceof HttpRequestRetryStrategy own
+                && !(own instanceof RefusalRetryStrategy)) {
+            Fields.write(handler, "retryStrategy", new RefusalRetryStrategy(own));
         }
+    }
+
+    /** An asynchronous client decides on its own threads, so there the call travels in the request's context. */
+    static void attach(HttpAttempts call, Object context) {
+        ((HttpContext) context).setAttribute(HttpAttempts.ATTRIBUTE, call);
+    }
+
+    private static @Nullable HttpAttempts callOf(HttpContext context) {
+        return context.getAttribute(HttpAttempts.ATTRIBUTE) instanceof HttpAttempts call
+                ? call
+                : HttpAttempts.current();
     }
 
     @Override
     public boolean retryRequest(HttpResponse response, int attempts, HttpContext context) {
-        HttpAttempts call = HttpAttempts.current();
+        HttpAttempts call = callOf(context);
         return !response.containsHeader(HttpRefusals.HEADER)
                 && (call == null || call.leavesRetriesToClient())
                 && strategy.retryRequest(response, attempts, context);
@@ -40,7 +48,8 @@ record RefusalRetryStrategy(HttpRequestRetryStrategy strategy) implements HttpRe
 
     @Override
     public boolean retryRequest(HttpRequest request, IOException error, int attempts, HttpContext context) {
-        return strategy.retryRequest(request, error, attempts, context);
+        HttpAttempts call = callOf(context);
+        return (call == null || call.allowsResend()) && strategy.retryRequest(request, error, attempts, context);
     }
 
     @Override

@@ -30,11 +30,12 @@ final class Replica implements AutoCloseable {
 
     record Seen(String method, Headers headers, String body) {}
 
-    /** A status of zero never answers. */
+    /** A status of zero never answers, and one below closes the connection at once. */
     record Answer(int status, Map<String, String> headers) {
 
         static final Answer OK = of(200);
         static final Answer NEVER = of(0);
+        static final Answer HANG_UP = of(-1);
 
         static Answer of(int status) {
             return new Answer(status, Map.of());
@@ -79,6 +80,9 @@ final class Replica implements AutoCloseable {
             int before = seen.size();
             seen.add(new Seen(exchange.getRequestMethod(), exchange.getRequestHeaders(), body));
             Answer answer = answers.apply(before);
+            if (answer.status() < 0) {
+                return;
+            }
             if (answer.status() == 0) {
                 closed.await(2 * Patience.PATIENCE.toSeconds(), TimeUnit.SECONDS);
                 return;
