@@ -45,6 +45,17 @@ abstract class Delivery {
         return true;
     }
 
+    /** Whether the listener has rejected the message by itself, so that to run it again would handle it twice. */
+    boolean isSentBack() {
+        return false;
+    }
+
+    /** One run of the application's code. */
+    @Nullable
+    Object runOnce(Work listener) throws Throwable {
+        return listener.run();
+    }
+
     /** Tells which part of a batch the application is about to see, where the framework passes it on in parts. */
     void narrowTo(Object part) {}
 

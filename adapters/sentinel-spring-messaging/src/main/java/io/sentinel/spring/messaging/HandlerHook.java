@@ -38,7 +38,7 @@ final class HandlerHook implements MethodInterceptor {
         // An invocation can proceed only once, and a listener may have to run again.
         Object result = delivery.run(() -> AsyncResult.ifAsync(
                 AopUtils.invokeJoinpointUsingReflection(call.getThis(), call.getMethod(), call.getArguments())));
-        if (delivery.isGivenBack()) {
+        if (delivery.isGivenBack() || result == null) {
             return InvocationResults.empty(call.getMethod().getReturnType());
         }
         return result instanceof AsyncResult async ? async.forContainer() : result;

@@ -47,8 +47,15 @@ final class Hold {
                 if (delivery.isTransactional()) {
                     throw new Pause.Ended();
                 }
+                if (delivery.isSentBack()) {
+                    sitOutBackOff();
+                    return null;
+                }
             }
         } catch (Pause.Ended ended) {
+            if (delivery.isSentBack()) {
+                return null;
+            }
             if (!delivery.canGiveBack()) {
                 // To break a limit is the lesser evil than to lose the message.
                 return listener.run();
@@ -66,7 +73,7 @@ final class Hold {
 
     private @Nullable Object runIn(AsyncEntry entry, Delivery.Work listener) throws Throwable {
         try (Scope scope = entry.getAsyncContext().open()) {
-            Object result = listener.run();
+            Object result = delivery.runOnce(listener);
             if (result instanceof AsyncResult async) {
                 return async.with(follow(async.future(), entry, listener));
             }

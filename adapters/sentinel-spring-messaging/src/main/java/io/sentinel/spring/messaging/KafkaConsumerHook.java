@@ -1,5 +1,6 @@
 package io.sentinel.spring.messaging;
 
+import io.sentinel.block.BlockException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.support.Acknowledgment;
 
 /**
  * The outer hook of one Kafka consumer, used on its thread alone. While a record waits, it polls with all partitions
@@ -52,12 +54,22 @@ final class KafkaConsumerHook implements MethodInterceptor {
             containersPoll = loop.lastPollMillis();
             polledAt = guard.time().nanoTime();
         }
-        Delivery delivery = new Records(call.getArguments()[0]);
+        Delivery delivery = new Records(call.getArguments()[0], followAcknowledgment(call.getArguments()));
         Object result = delivery.enclose(call::proceed);
         if (delivery.isGivenBack()) {
             throw giveBack.begin();
         }
         return result;
+    }
+
+    /** Replaces the acknowledgment among the arguments, if there is one. A transaction undoes it without our help. */
+    private @Nullable KafkaAcks followAcknowledgment(@Nullable Object[] arguments) {
+        if (arguments.length < 2 || !(arguments[1] instanceof Acknowledgment own) || loop.isTransactional()) {
+            return null;
+        }
+        KafkaAcks acks = new KafkaAcks(own, loop.acknowledgesImmediately());
+        arguments[1] = acks.proxy();
+        return acks;
     }
 
     private boolean stayInGroup() {
@@ -103,9 +115,40 @@ final class KafkaConsumerHook implements MethodInterceptor {
         /** A record, or several. A batch's filter removes from this very list before the weights are read. */
         private Object data;
 
-        Records(Object data) {
+        private final @Nullable KafkaAcks acks;
+
+        Records(Object data, @Nullable KafkaAcks acks) {
             super(KafkaConsumerHook.this.guard, KafkaConsumerHook.this.state);
             this.data = data;
+            this.acks = acks;
+        }
+
+        @Override
+        @Nullable
+        Object runOnce(Work listener) throws Throwable {
+            if (acks == null) {
+                return listener.run();
+            }
+            boolean refused = false;
+            acks.listenerStarts();
+            try {
+                return listener.run();
+            } catch (Throwable thrown) {
+                refused = BlockException.isBlockException(thrown);
+                throw thrown;
+            } finally {
+                acks.listenerEnded(refused);
+            }
+        }
+
+        @Override
+        boolean isSentBack() {
+            return acks != null && acks.isSentBack();
+        }
+
+        @Override
+        boolean canGiveBack() {
+            return acks == null || !acks.isCommitted();
         }
 
         @Override
@@ -125,9 +168,10 @@ final class KafkaConsumerHook implements MethodInterceptor {
             return loop.isRunning();
         }
 
+        /** A record that was sent back waits when it comes again, as the container must seek before the next poll. */
         @Override
         boolean keepWaiting() {
-            return loop.isRunning() && !loop.isPauseRequested() && stayInGroup();
+            return !isSentBack() && loop.isRunning() && !loop.isPauseRequested() && stayInGroup();
         }
 
         @Override

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
+import org.springframework.kafka.listener.ContainerProperties.AckMode;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 
 /**
@@ -101,6 +102,10 @@ final class PollLoop {
 
     boolean commitsAutomatically() {
         return autoCommit;
+    }
+
+    boolean acknowledgesImmediately() {
+        return container.getContainerProperties().getAckMode() == AckMode.MANUAL_IMMEDIATE;
     }
 
     boolean isTransactional() {

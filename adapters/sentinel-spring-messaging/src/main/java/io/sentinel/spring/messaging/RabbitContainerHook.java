@@ -1,6 +1,7 @@
 package io.sentinel.spring.messaging;
 
 import com.rabbitmq.client.Channel;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,7 @@ import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.exception.MessageRejectedWhileStoppingException;
 import org.springframework.amqp.support.AmqpHeaders;
 
@@ -59,7 +61,14 @@ final class RabbitContainerHook implements MethodInterceptor {
         if (messages.isEmpty()) {
             return call.proceed();
         }
-        Delivery delivery = new Messages((Channel) call.getArguments()[0], messages);
+        Channel channel = (Channel) call.getArguments()[0];
+        RabbitAcks acks = null;
+        if (container.getAcknowledgeMode().isManual() && !container.isChannelTransacted()) {
+            acks = new RabbitAcks(
+                    channel, messages.stream().map(RabbitContainerHook::tagOf).toList());
+            call.getArguments()[0] = acks.proxy();
+        }
+        Delivery delivery = new Messages(channel, messages, acks);
         String consumer = String.valueOf(
                 ((Message) messages.get(0)).getMessageProperties().getConsumerTag());
         if (container.isActive()) {
@@ -74,6 +83,7 @@ final class RabbitContainerHook implements MethodInterceptor {
         if (!delivery.isGivenBack()) {
             return result;
         }
+        acknowledgeHandled(channel, tagOf(messages.get(0)));
         if (!container.isActive()) {
             stopped.add(consumer);
         }
@@ -83,14 +93,46 @@ final class RabbitContainerHook implements MethodInterceptor {
         throw new ImmediateRequeueAmqpException("Sentinel gave a message back, and it will be delivered again");
     }
 
+    private static long tagOf(Object message) {
+        return ((Message) message).getMessageProperties().getDeliveryTag();
+    }
+
+    /**
+     * A container with a batch size acknowledges that many single messages together. It would requeue those that it has
+     * handled along with the one that is given back.
+     */
+    private void acknowledgeHandled(Channel channel, long givenBack) {
+        if (!(container instanceof SimpleMessageListenerContainer)
+                || container.getAcknowledgeMode() != AcknowledgeMode.AUTO
+                || container.isChannelTransacted()) {
+            return;
+        }
+        try {
+            for (Object consumer :
+                    Fields.require(container, "consumers", Set.class).toArray()) {
+                if (channel.equals(Fields.read(consumer, "channel"))) {
+                    Set<?> unacknowledged = Fields.require(consumer, "deliveryTags", Set.class);
+                    if (unacknowledged.contains(givenBack - 1)) {
+                        channel.basicAck(givenBack - 1, true);
+                    }
+                }
+            }
+        } catch (IOException | RuntimeException failed) {
+            MessageGuard.LOG.log(System.Logger.Level.DEBUG, "Handled messages may be delivered again", failed);
+        }
+    }
+
     private final class Messages extends Delivery {
 
         private final Channel channel;
         private final SortedMap<String, Integer> weights = new TreeMap<>();
 
-        Messages(Channel channel, List<?> messages) {
+        private final @Nullable RabbitAcks acks;
+
+        Messages(Channel channel, List<?> messages, @Nullable RabbitAcks acks) {
             super(RabbitContainerHook.this.guard, container.isChannelTransacted() ? sharedState : new WaitState());
             this.channel = channel;
+            this.acks = acks;
             for (Object each : messages) {
                 Message message = (Message) each;
                 weights.merge(
@@ -125,7 +167,12 @@ final class RabbitContainerHook implements MethodInterceptor {
 
         @Override
         boolean canGiveBack() {
-            return container.getAcknowledgeMode() != AcknowledgeMode.NONE;
+            return container.getAcknowledgeMode() != AcknowledgeMode.NONE && (acks == null || !acks.isSettled());
+        }
+
+        @Override
+        boolean isSentBack() {
+            return acks != null && acks.isSentBack();
         }
     }
 }

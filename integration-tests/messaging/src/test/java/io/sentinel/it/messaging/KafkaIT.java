@@ -54,7 +54,7 @@ class KafkaIT {
         List<NewTopic> topics = new ArrayList<>();
         Stream.of("shared", "fleet").forEach(name -> topics.add(new NewTopic(name, 2, (short) 1)));
         Stream.concat(
-                        Stream.of("long", "automatic", "transaction", "manual", "retried"),
+                        Stream.of("long", "automatic", "transaction", "manual", "retried", "finally", "nack"),
                         ConsumerContract.CASES.stream()
                                 .flatMap(name -> Stream.of(
                                         name, Bindings.destination(name), deadLetterTopic(Bindings.destination(name)))))
@@ -232,6 +232,31 @@ class KafkaIT {
             container("manual").resume();
 
             assertEachSavedOnceInOrder("manual", 20);
+        }
+
+        @Test
+        void theAcknowledgementOfARefusedRunCommitsNothing() throws Exception {
+            shop.limit("database:finally", FlowRule.rate("database:finally", 2, Duration.ofHours(1)));
+            send("finally", 5);
+            awaitSaved("finally", 2);
+            awaitPause("finally", 0.2);
+            stop("finally");
+            shop.lift("database:finally");
+            assertThat(committed("finally")).isEqualTo(2);
+            start("finally");
+
+            assertEachSavedOnceInOrder("finally", 5);
+            eventually(() -> assertThat(committed("finally")).isEqualTo(5));
+        }
+
+        @Test
+        void aRecordThatItsRefusedListenerRejectsIsHandledOnce() throws Exception {
+            shop.limit("database:nack", FlowRule.rate("database:nack", 0));
+            send("nack", 5);
+            awaitPause("nack", 0.2);
+            shop.lift("database:nack");
+
+            assertEachSavedOnceInOrder("nack", 5);
         }
 
         @Test

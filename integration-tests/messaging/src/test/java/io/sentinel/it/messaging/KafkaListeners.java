@@ -1,6 +1,7 @@
 package io.sentinel.it.messaging;
 
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -75,6 +76,26 @@ class KafkaListeners {
             messages.forEach(message -> orders.save(new String(message, StandardCharsets.UTF_8)));
         }
 
+        @KafkaListener(id = "finally", topics = "finally", containerFactory = "acknowledgedInOrder")
+        void alwaysAcknowledges(String message, Acknowledgment acknowledgment) {
+            try {
+                orders.save(message);
+            } finally {
+                acknowledgment.acknowledge();
+            }
+        }
+
+        @KafkaListener(id = "nack", topics = "nack", containerFactory = "acknowledgedInOrder")
+        void rejectsAndThrows(String message, Acknowledgment acknowledgment) {
+            try {
+                orders.save(message);
+                acknowledgment.acknowledge();
+            } catch (RuntimeException thrown) {
+                acknowledgment.nack(Duration.ZERO);
+                throw thrown;
+            }
+        }
+
         @KafkaListener(id = "manual", topics = "manual", containerFactory = "acknowledgedInAnyOrder")
         void manual(String message, Acknowledgment acknowledgment) {
             orders.save(message);
@@ -131,6 +152,15 @@ class KafkaListeners {
         factory.setConsumerFactory(consumers);
         factory.getContainerProperties().setAckMode(ContainerProperties.AckMode.MANUAL);
         factory.getContainerProperties().setAsyncAcks(true);
+        return factory;
+    }
+
+    @Bean
+    ConcurrentKafkaListenerContainerFactory<Object, Object> acknowledgedInOrder(
+            ConsumerFactory<Object, Object> consumers) {
+        ConcurrentKafkaListenerContainerFactory<Object, Object> factory = acknowledgedInAnyOrder(consumers);
+        factory.getContainerProperties().setAsyncAcks(false);
+        factory.setCommonErrorHandler(errorHandler());
         return factory;
     }
 

@@ -143,7 +143,7 @@ class RabbitIT {
         }
 
         @ParameterizedTest
-        @ValueSource(strings = {"direct", "manual"})
+        @ValueSource(strings = {"direct", "manual", "grouped"})
         void otherContainersAlsoGiveBackWhatWaitsWhenTheyStop(String queue) throws Exception {
             shop.limit(resource(queue), FlowRule.rate(resource(queue), 5, Duration.ofHours(1)));
             send(queue, 20);
@@ -156,6 +156,22 @@ class RabbitIT {
             // The application's advice saw the sixth message both times that it came.
             assertThat(Collections.frequency(shop.bean(RabbitListeners.class).advised, queue))
                     .isEqualTo(queue.equals("direct") ? 21 : 0);
+        }
+
+        @ParameterizedTest
+        @ValueSource(strings = {"early", "nack"})
+        void aMessageThatItsRefusedListenerHasSettledIsHandledOnce(String queue) throws Exception {
+            String database = "database:" + queue;
+            shop.limit(database, FlowRule.rate(database, 0));
+            send(queue, 5);
+            eventually(() -> assertThat(shop.counts(database).refused()).isGreaterThan(3));
+            shop.lift(database);
+
+            awaitSaved(queue, 5);
+            container(queue).stop();
+            assertThat(Orders.saved(queue)).containsExactlyInAnyOrderElementsOf(numbers(5));
+            assertThat(shop.counts(resource(queue)).failed()).isZero();
+            assertThat(ready(queue) + deadLetters(queue)).isZero();
         }
 
         @Test

@@ -49,6 +49,7 @@ class RabbitListeners {
         @RabbitListener(id = "inner", queues = "inner")
         @RabbitListener(id = "restart", queues = "restart")
         @RabbitListener(id = "direct", queues = "direct", containerFactory = "direct")
+        @RabbitListener(id = "grouped", queues = "grouped", containerFactory = "acknowledgedTogether")
         void one(String message) {
             orders.save(message);
         }
@@ -63,6 +64,24 @@ class RabbitListeners {
         void manual(String message, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag) throws IOException {
             orders.save(message);
             channel.basicAck(tag, false);
+        }
+
+        @RabbitListener(id = "early", queues = "early", ackMode = "MANUAL")
+        void acknowledgesFirst(String message, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag)
+                throws IOException {
+            channel.basicAck(tag, false);
+            orders.save(message);
+        }
+
+        @RabbitListener(id = "nack", queues = "nack", ackMode = "MANUAL")
+        void rejectsAndThrows(String message, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag)
+                throws IOException {
+            try {
+                manual(message, channel, tag);
+            } catch (RuntimeException thrown) {
+                channel.basicNack(tag, false, true);
+                throw thrown;
+            }
         }
 
         @RabbitListener(id = "transaction", queues = "transaction", containerFactory = "transactions")
@@ -96,7 +115,17 @@ class RabbitListeners {
     static Declarables queues() {
         return new Declarables(Stream.concat(
                         ConsumerContract.CASES.stream(),
-                        Stream.of("direct", "manual", "transaction", "receipts", "future", "mono", "packed"))
+                        Stream.of(
+                                "direct",
+                                "manual",
+                                "transaction",
+                                "receipts",
+                                "future",
+                                "mono",
+                                "packed",
+                                "early",
+                                "nack",
+                                "grouped"))
                 .flatMap(name -> Stream.<Declarable>of(
                         QueueBuilder.durable(name + ".dlq").build(),
                         QueueBuilder.durable(name)
@@ -127,6 +156,14 @@ class RabbitListeners {
         factory.setConsumerBatchEnabled(true);
         factory.setBatchSize(30);
         factory.setReceiveTimeout(1000L);
+        return factory;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory acknowledgedTogether(ConnectionFactory connections) {
+        SimpleRabbitListenerContainerFactory factory = new SimpleRabbitListenerContainerFactory();
+        factory.setConnectionFactory(connections);
+        factory.setBatchSize(4);
         return factory;
     }
 
