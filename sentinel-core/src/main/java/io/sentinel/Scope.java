@@ -1,5 +1,7 @@
 package io.sentinel;
 
+import io.sentinel.block.BlockException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,12 +14,23 @@ public final class Scope implements AutoCloseable {
     private final @Nullable Context context = thread.context;
     private final @Nullable CallEntry top = thread.top;
     private final @Nullable Sentinel engine = thread.engine;
+    private final @Nullable Predicate<BlockException> waiter = thread.waiter;
 
     private Scope() {}
 
     /** Changes nothing now, and restores the present state when it is closed. */
     public static Scope save() {
         return new Scope();
+    }
+
+    /**
+     * For adapters whose work must not be dropped halfway. Until the scope is closed, {@code waiter} is given each
+     * refusal that would be thrown from an entry on this thread. It may block, and if it returns true the call asks again.
+     */
+    public static Scope retryingRefusals(Predicate<BlockException> waiter) {
+        Scope scope = new Scope();
+        scope.thread.waiter = waiter;
+        return scope;
     }
 
     /** Does nothing on another thread, whose own state it never held. */
@@ -27,6 +40,7 @@ public final class Scope implements AutoCloseable {
             thread.context = context;
             thread.top = top;
             thread.engine = engine;
+            thread.waiter = waiter;
         }
     }
 }

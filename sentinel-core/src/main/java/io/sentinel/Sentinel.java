@@ -143,9 +143,18 @@ public final class Sentinel implements AutoCloseable {
     }
 
     Entry entry(String resource, ThreadScope scope) {
-        CallEntry entry = new CallEntry(
-                this, EntryRequest.checked(resource), scope.contextOrDefault().caller, scope.enclosing(), clock.now());
-        return admitted(entry, enter(entry, null, scope));
+        while (true) {
+            CallEntry entry = new CallEntry(
+                    this,
+                    EntryRequest.checked(resource),
+                    scope.contextOrDefault().caller,
+                    scope.enclosing(),
+                    clock.now());
+            BlockException refusal = enter(entry, null, scope);
+            if (!scope.hasWaitedOut(refusal)) {
+                return admitted(entry, refusal);
+            }
+        }
     }
 
     /** The same for a call with a weight, arguments or a direction. */
@@ -154,15 +163,25 @@ public final class Sentinel implements AutoCloseable {
     }
 
     Entry entry(EntryRequest request, ThreadScope scope) {
-        CallEntry entry = newEntry(request, scope);
-        return admitted(entry, enter(entry, request, scope));
+        while (true) {
+            CallEntry entry = newEntry(request, scope);
+            BlockException refusal = enter(entry, request, scope);
+            if (!scope.hasWaitedOut(refusal)) {
+                return admitted(entry, refusal);
+            }
+        }
     }
 
     /** Like {@link #entry(EntryRequest)}, blocking included, but the entry does not become the thread's current one. */
     public AsyncEntry asyncEntry(EntryRequest request) {
         ThreadScope scope = ThreadScope.get();
-        CallEntry entry = newEntry(request, scope);
-        return admitted(entry, admission.await(entry, admission.decide(entry, request, parentOf(request, scope))));
+        while (true) {
+            CallEntry entry = newEntry(request, scope);
+            BlockException refusal = admission.await(entry, admission.decide(entry, request, parentOf(request, scope)));
+            if (!scope.hasWaitedOut(refusal)) {
+                return admitted(entry, refusal);
+            }
+        }
     }
 
     /**

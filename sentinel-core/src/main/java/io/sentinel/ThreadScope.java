@@ -1,5 +1,7 @@
 package io.sentinel;
 
+import io.sentinel.block.BlockException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,10 @@ final class ThreadScope {
     @Nullable
     Sentinel engine;
 
+    /** See {@link Scope#retryingRefusals}. */
+    @Nullable
+    Predicate<BlockException> waiter;
+
     static ThreadScope get() {
         return SCOPES.get();
     }
@@ -33,6 +39,11 @@ final class ThreadScope {
     CallEntry enclosing() {
         CallEntry current = currentEntry();
         return current != null || context == null ? current : context.owner;
+    }
+
+    /** Whether a call that met this refusal has been made to wait, and is to ask again. */
+    boolean hasWaitedOut(@Nullable BlockException refusal) {
+        return refusal != null && waiter != null && waiter.test(refusal);
     }
 
     Context contextOrDefault() {

@@ -29,12 +29,13 @@ final class Hold {
         if (weights.isEmpty()) {
             return listener.run();
         }
+        InnerWaits innerWaits = new InnerWaits(delivery, weights.firstKey(), pause);
         try {
             while (true) {
                 sitOutBackOff();
                 AsyncEntry entry = new MessageAdmission(delivery, weights, pause).await();
                 try {
-                    return runIn(entry, listener);
+                    return runIn(entry, listener, innerWaits);
                 } catch (Throwable thrown) {
                     if (!BlockException.isBlockException(thrown)) {
                         state.listenerFinished();
@@ -43,8 +44,11 @@ final class Hold {
                     BlockException refusal = BlockException.find(thrown).orElse(null);
                     state.listenerWasRefused(refusal, delivery.guard);
                     pause.setReason(refusal);
+                    if (refusal != null) {
+                        innerWaits.escaped(refusal);
+                    }
                 }
-                if (delivery.isTransactional()) {
+                if (innerWaits.wasEnded() || delivery.isTransactional()) {
                     throw new Pause.Ended();
                 }
                 if (delivery.isSentBack()) {
@@ -71,8 +75,9 @@ final class Hold {
         }
     }
 
-    private @Nullable Object runIn(AsyncEntry entry, Delivery.Work listener) throws Throwable {
-        try (Scope scope = entry.getAsyncContext().open()) {
+    private @Nullable Object runIn(AsyncEntry entry, Delivery.Work listener, InnerWaits innerWaits) throws Throwable {
+        try (Scope scope = entry.getAsyncContext().open();
+                Scope waiting = Scope.retryingRefusals(innerWaits)) {
             Object result = delivery.runOnce(listener);
             if (result instanceof AsyncResult async) {
                 return async.with(follow(async.future(), entry, listener));

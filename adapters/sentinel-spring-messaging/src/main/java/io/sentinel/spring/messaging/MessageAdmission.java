@@ -131,10 +131,6 @@ final class MessageAdmission {
             sleepNanos = Math.min(2 * sleepNanos, Pause.SLICE_NANOS);
         }
         // A permit can come back early, or an operator can reset a quota, so no promised time is trusted for long.
-        long until = guard.time().nanoTime() + Math.min(left, 10 * Pause.SLICE_NANOS);
-        long rules = guard.ruleChanges();
-        do {
-            pause.sleep(Math.max(0, until - guard.time().nanoTime()));
-        } while (until - guard.time().nanoTime() > 0 && rules == guard.ruleChanges());
+        pause.sleepUnlessRulesChange(Math.min(left, 10 * Pause.SLICE_NANOS));
     }
 }

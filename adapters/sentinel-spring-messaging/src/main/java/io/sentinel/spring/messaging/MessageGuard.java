@@ -35,11 +35,14 @@ public final class MessageGuard {
 
     private static final long LONG_HOLD_NANOS = Duration.ofMinutes(1).toNanos();
 
+    private static final int MOST_UNCAUGHT = 10_000;
+
     private final Sentinel sentinel;
     private final TimeSource time;
     private final List<BiConsumer<String, Duration>> pauseListeners = new CopyOnWriteArrayList<>();
     private final Map<String, Executor> waitingThreads = new ConcurrentHashMap<>();
     private final Set<String> names = ConcurrentHashMap.newKeySet();
+    private final Set<List<String>> uncaught = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean inUse = new AtomicBoolean();
     private final AtomicLong ruleChanges = new AtomicLong();
     private final AtomicLong lastWarning;
@@ -96,6 +99,18 @@ public final class MessageGuard {
             threads.setDaemon(true);
             return new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
         });
+    }
+
+    /** Notes that a refusal by {@code resource} has left a listener of these messages. */
+    void noteUncaught(String messages, String resource) {
+        if (uncaught.size() >= MOST_UNCAUGHT) {
+            uncaught.clear();
+        }
+        uncaught.add(List.of(messages, resource));
+    }
+
+    boolean wasUncaught(String messages, String resource) {
+        return uncaught.contains(List.of(messages, resource));
     }
 
     TimeSource time() {

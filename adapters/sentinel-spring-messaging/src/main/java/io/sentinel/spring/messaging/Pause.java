@@ -48,6 +48,15 @@ final class Pause {
         slice(() -> time.sleep(Math.min(nanos, SLICE_NANOS)));
     }
 
+    /** Sleeps for the given time, or until any rule changes. */
+    void sleepUnlessRulesChange(long nanos) throws Ended {
+        long until = time.nanoTime() + nanos;
+        long rules = delivery.guard.ruleChanges();
+        do {
+            sleep(Math.max(0, until - time.nanoTime()));
+        } while (until - time.nanoTime() > 0 && rules == delivery.guard.ruleChanges());
+    }
+
     /** Waits for the engine's answer, which a queueing rule or a shared limit delays. An early end returns its permits. */
     void await(CompletableFuture<AsyncEntry> answer) throws Ended {
         try {

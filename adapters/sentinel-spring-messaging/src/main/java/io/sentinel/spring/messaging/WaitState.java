@@ -16,6 +16,7 @@ final class WaitState {
     private static final long LONGEST_BACK_OFF_NANOS = Duration.ofSeconds(5).toNanos();
 
     private final Map<String, Integer> prepaid = new HashMap<>();
+    private int refusedRuns;
     private long backOffNanos;
     private long refusedAt;
     private long delayNanos;
@@ -26,6 +27,7 @@ final class WaitState {
      * growth also lets a limit recover enough for a listener that needs several of its permits.
      */
     synchronized void listenerWasRefused(@Nullable BlockException refusal, MessageGuard guard) {
+        refusedRuns++;
         backOffNanos = Math.min(LONGEST_BACK_OFF_NANOS, Math.max(FIRST_BACK_OFF_NANOS, 2 * backOffNanos));
         long asked = refusal == null
                 ? 0
@@ -36,7 +38,13 @@ final class WaitState {
     }
 
     synchronized void listenerFinished() {
+        refusedRuns = 0;
         backOffNanos = 0;
+    }
+
+    /** How many runs of the listener in a row have ended in a refusal. */
+    synchronized int refusedRuns() {
+        return refusedRuns;
     }
 
     /** The time until the listener may run again; 0 or less if it may now. New rules end the wait. */

@@ -2,12 +2,14 @@ package io.sentinel.spring.messaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sentinel.AsyncEntry;
 import io.sentinel.Context;
 import io.sentinel.EntryRequest;
 import io.sentinel.Sentinel;
 import io.sentinel.block.BlockException;
+import io.sentinel.block.FlowException;
 import io.sentinel.metric.Counts;
 import io.sentinel.rule.DegradeRule;
 import io.sentinel.rule.FlowRule;
@@ -301,5 +303,70 @@ class HoldTest {
 
         assertThat(delivery(Map.of("topic", 1)).run(priority)).isEqualTo(Priority.SHEDDABLE);
         assertThat(delivery(Map.of("payments", 1)).run(priority)).isEqualTo(Priority.CRITICAL);
+    }
+
+    /** Runs a listener that calls a resource once for each of eight items, and returns the items as they were handled. */
+    private List<Integer> deliverEightItems() throws Throwable {
+        List<Integer> handled = new ArrayList<>();
+        deliver(() -> {
+            for (int item = 0; item < 8; item++) {
+                engine.entry("inner").exit();
+                handled.add(item);
+            }
+            return handled;
+        });
+        return handled;
+    }
+
+    @Test
+    void aListenerThatNeedsMoreThanAnInnerLimitAllowsFinishesAndLaterOnesRunOnce() throws Throwable {
+        engine.rules().load(FlowRule.rate("inner", 5));
+
+        assertThat(deliverEightItems()).containsExactly(0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 5, 6, 7);
+        assertThat(deliverEightItems()).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
+        assertThat(runs).hasSize(3);
+    }
+
+    @Test
+    void itWaitsLongWhereItStandsOnlyAfterThreeRefusedRuns() throws Throwable {
+        engine.rules().load(FlowRule.rate("inner", 5, Duration.ofMinutes(1)));
+
+        assertThat(deliverEightItems()).hasSize(3 * 5 + 8).endsWith(5, 6, 7);
+        assertThat(runs).hasSize(4);
+    }
+
+    @Test
+    void aStopDuringAWaitInsideTheListenerGivesTheMessageBack() throws Throwable {
+        engine.rules().load(FlowRule.rate("inner", 1));
+        consuming = () -> now() < 1500;
+        Delivery delivery = delivery(Map.of("topic", 1));
+
+        delivery.run(() -> {
+            runs.add(now());
+            engine.entry("inner").exit();
+            engine.entry("inner").exit();
+            return runs;
+        });
+
+        assertThat(delivery.isGivenBack()).isTrue();
+        assertThat(runs).hasSize(2);
+    }
+
+    @Test
+    void aRefusalThatTheListenerCatchesOrThatComesAfterItIsNotWaitedFor() throws Throwable {
+        engine.rules().load(FlowRule.rate("inner", 5), FlowRule.rate("optional", 1));
+        deliverEightItems();
+        engine.entry("optional").exit();
+        long before = now();
+
+        assertThat(deliver(() -> catchThrowable(() -> engine.entry("optional"))))
+                .isInstanceOf(FlowException.class);
+        assertThat(catchThrowable(() -> {
+                    for (int call = 0; call < 6; call++) {
+                        engine.entry("inner").exit();
+                    }
+                }))
+                .isInstanceOf(FlowException.class);
+        assertThat(now()).isEqualTo(before);
     }
 }
