@@ -51,11 +51,17 @@ class HeadersIT extends OverHttp {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void aRuleThatCountsByARemovedHeaderIsReported(CapturedOutput log) {
-        engine.rules().load(new GatewayFlowRule("removing").setParamItem(byCaller()));
+        engine.rules()
+                .load(new GatewayFlowRule("removing")
+                        .setCount(1)
+                        .setIntervalSec(86_400)
+                        .setParamItem(byCaller()));
 
         assertThat(status("/removing/200", "X-Caller", "me", "X-Priority", "critical"))
                 .isEqualTo(200);
-        assertThat(status("/removing/200", "X-Caller", "me")).isEqualTo(200);
+        assertThat(status("/removing/200", "X-Caller", "another"))
+                .as("counted by address")
+                .isEqualTo(429);
 
         assertThat(log.getAll())
                 .containsOnlyOnce("the header X-Caller, but the route removing removes it")

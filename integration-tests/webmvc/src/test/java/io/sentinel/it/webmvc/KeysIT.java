@@ -63,7 +63,9 @@ class KeysIT extends OnDefaults {
         assertThat(List.of(
                         status("/hello", "X-Key", "a"), status("/hello", "x-key", "a"), status("/hello", "X-Key", "b")))
                 .containsExactly(200, 429, 200);
-        assertThat(List.of(status("/hello"), status("/hello"))).containsOnly(200);
+        assertThat(List.of(status("/hello"), status("/hello")))
+                .as("without the header, by address")
+                .containsExactly(200, 429);
     }
 
     @ParameterizedTest
