@@ -26,10 +26,16 @@ final class UndertowQueue implements ServerQueue {
         return pool == null ? 0 : pool.getMaxWorkerPoolSize();
     }
 
+    /** The pool counts its busy threads only when its statistics are on. While a request waits, all of them are. */
     @Override
     public int busy() {
         XnioWorkerMXBean pool = worker();
-        return pool == null ? 0 : pool.getBusyWorkerThreadCount();
+        if (pool == null) {
+            return 0;
+        }
+        return pool.getWorkerQueueSize() > 0
+                ? pool.getMaxWorkerPoolSize()
+                : Math.max(0, pool.getBusyWorkerThreadCount());
     }
 
     private @Nullable XnioWorkerMXBean worker() {

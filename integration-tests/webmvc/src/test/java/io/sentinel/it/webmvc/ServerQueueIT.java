@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -43,6 +46,8 @@ class ServerQueueIT extends OverHttp {
 
     private static final int CALLS = 40;
 
+    private static final boolean ON_JETTY = "jetty".equals(System.getProperty("container"));
+
     @Autowired
     Turnstile turnstile;
 
@@ -59,6 +64,17 @@ class ServerQueueIT extends OverHttp {
         @Bean
         static ManualTimeSource time() {
             return new ManualTimeSource();
+        }
+
+        /** Jetty would keep a free thread in reserve while requests wait, and this test steps through all four. */
+        @Bean
+        static WebServerFactoryCustomizer<WebServerFactory> noReservedThreads() {
+            return factory -> {
+                if (ON_JETTY) {
+                    Object pool = ReflectionTestUtils.invokeMethod(factory, "getThreadPool");
+                    ReflectionTestUtils.invokeMethod(pool, "setReservedThreads", 0);
+                }
+            };
         }
 
         @GetMapping("/work")
@@ -87,6 +103,12 @@ class ServerQueueIT extends OverHttp {
         eventually(() -> assertThat(turnstile.turns.getQueueLength()).isEqualTo(calls));
     }
 
+    /** Jetty's own jobs, such as opening a connection, stand in the same queue: at most one for each request. */
+    private void awaitWaiting(int requests) {
+        int most = ON_JETTY ? 2 * requests : requests;
+        eventually(() -> assertThat(queue.waiting()).isBetween(requests, most));
+    }
+
     @Test
     void requestsThatWaitForAThreadAreShed() {
         for (int i = 0; i < 8; i++) {
@@ -99,7 +121,7 @@ class ServerQueueIT extends OverHttp {
         }
 
         List<CompletableFuture<HttpResponse<String>>> calls = new ArrayList<>(startWork(CALLS));
-        eventually(() -> assertThat(queue.waiting()).isEqualTo(CALLS - THREADS));
+        awaitWaiting(CALLS - THREADS);
         awaitInHandler(THREADS);
         assertThat(queue.busy()).isEqualTo(THREADS);
         assertThat(queue.threads()).isEqualTo(THREADS);
@@ -108,7 +130,7 @@ class ServerQueueIT extends OverHttp {
         for (int ended = 1; ended <= 200; ended++) {
             long expected = ended;
             calls.addAll(startWork(2));
-            eventually(() -> assertThat(queue.waiting()).isEqualTo(calls.size() - THREADS - expected + 1));
+            awaitWaiting(calls.size() - THREADS - ended + 1);
             time.advance(Duration.ofMillis(10));
             turnstile.turns.release();
             eventually(() -> assertThat(answered(calls, 200)).isEqualTo(expected));
