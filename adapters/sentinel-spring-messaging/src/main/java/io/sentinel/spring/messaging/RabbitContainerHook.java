@@ -2,6 +2,7 @@ package io.sentinel.spring.messaging;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,9 @@ import org.springframework.amqp.support.AmqpHeaders;
 final class RabbitContainerHook implements MethodInterceptor {
 
     private static final String PREFIX = "rabbit:";
+
+    /** The container's consumer that runs on this thread. */
+    private static final ThreadLocal<@Nullable WeakReference<Object>> CONSUMER = new ThreadLocal<>();
 
     private final MessageGuard guard;
     private final AbstractMessageListenerContainer container;
@@ -79,11 +83,14 @@ final class RabbitContainerHook implements MethodInterceptor {
             // A stopping container works through its prefetched messages, which must not overtake the one given back.
             throw new MessageRejectedWhileStoppingException();
         }
+        Set<?> unacknowledged = unacknowledgedOn(channel);
         Object result = delivery.enclose(call::proceed);
         if (!delivery.isGivenBack()) {
             return result;
         }
-        acknowledgeHandled(channel, tagOf(messages.get(0)));
+        if (unacknowledged != null) {
+            acknowledgeHandled(channel, unacknowledged, tagOf(messages.get(0)));
+        }
         if (!container.isActive()) {
             stopped.add(consumer);
         }
@@ -98,24 +105,45 @@ final class RabbitContainerHook implements MethodInterceptor {
     }
 
     /**
-     * A container with a batch size acknowledges that many single messages together. It would requeue those that it has
-     * handled along with the one that is given back.
+     * A container with a batch size acknowledges that many single messages together. This finds the tags that the
+     * channel's consumer has not acknowledged yet, or null for any other container.
+     *
+     * <p>A stopping container has already forgotten its consumers, so each thread remembers its own.
      */
-    private void acknowledgeHandled(Channel channel, long givenBack) {
+    private @Nullable Set<?> unacknowledgedOn(Channel channel) {
         if (!(container instanceof SimpleMessageListenerContainer)
                 || container.getAcknowledgeMode() != AcknowledgeMode.AUTO
                 || container.isChannelTransacted()) {
-            return;
+            return null;
         }
         try {
-            for (Object consumer :
-                    Fields.require(container, "consumers", Set.class).toArray()) {
-                if (channel.equals(Fields.read(consumer, "channel"))) {
-                    Set<?> unacknowledged = Fields.require(consumer, "deliveryTags", Set.class);
-                    if (unacknowledged.contains(givenBack - 1)) {
-                        channel.basicAck(givenBack - 1, true);
+            if (Fields.require(container, "batchSize", Integer.class) == 1) {
+                return null;
+            }
+            if (Fields.read(container, "consumers") instanceof Set<?> consumers) {
+                for (Object consumer : consumers.toArray()) {
+                    if (consumer != null && channel.equals(Fields.read(consumer, "channel"))) {
+                        CONSUMER.set(new WeakReference<>(consumer));
                     }
                 }
+            }
+        } catch (RuntimeException changedMeanwhile) {
+            MessageGuard.LOG.log(System.Logger.Level.DEBUG, "The consumers could not be read", changedMeanwhile);
+        }
+        WeakReference<Object> remembered = CONSUMER.get();
+        Object own = remembered == null ? null : remembered.get();
+        return own != null
+                        && channel.equals(Fields.read(own, "channel"))
+                        && Fields.read(own, "deliveryTags") instanceof Set<?> tags
+                ? tags
+                : null;
+    }
+
+    /** The container would requeue the messages that it has handled along with the one that is given back. */
+    private static void acknowledgeHandled(Channel channel, Set<?> unacknowledged, long givenBack) {
+        try {
+            if (unacknowledged.contains(givenBack - 1)) {
+                channel.basicAck(givenBack - 1, true);
             }
         } catch (IOException | RuntimeException failed) {
             MessageGuard.LOG.log(System.Logger.Level.DEBUG, "Handled messages may be delivered again", failed);
