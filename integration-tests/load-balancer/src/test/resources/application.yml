@@ -1,8 +1,6 @@
 server:
   address: 127.0.0.1
   port: 0
-  # Reactor Netty can lose a request that follows a response closely on the same connection.
-  netty.max-keep-alive-requests: 1
 spring:
   main:
     banner-mode: off

@@ -45,8 +45,6 @@ import reactor.core.publisher.Mono;
 abstract class InShop {
 
     private static final AtomicInteger NAMES = new AtomicInteger();
-    private static final HttpClient OUTSIDER =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     @Autowired
     ApplicationContext beans;
@@ -198,8 +196,11 @@ abstract class InShop {
                 .method(
                         method,
                         body == null ? HttpRequest.BodyPublishers.noBody() : HttpRequest.BodyPublishers.ofString(body));
+        // A new connection, as Reactor Netty can lose a request that closely follows a response on the same one.
+        HttpClient outsider =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         try {
-            return OUTSIDER.send(
+            return outsider.send(
                     (headers.length == 0 ? request : request.headers(headers)).build(),
                     HttpResponse.BodyHandlers.ofString());
         } catch (IOException e) {
