@@ -53,9 +53,9 @@ public final class OutboundEngine {
         this.ranks = new Ranks(clock.now() + shared.settings().appName().hashCode());
         this.events = new Events(shared.listeners()::onOutboundEvent);
         this.deadlines = new Deadlines(settings, shared.settings().maxResources(), events);
-        this.services = new BoundedTable<>(MOST_TARGETS, name -> new RemoteService(name, events, ranks.nextLong()));
-        this.hostsAndMethods =
-                new BoundedTable<>(MOST_TARGETS, name -> new RemoteService(name, events, ranks.nextLong()));
+        Function<String, RemoteService> newService = name -> new RemoteService(name, events, ranks.nextLong());
+        this.services = new BoundedTable<>(MOST_TARGETS, newService);
+        this.hostsAndMethods = new BoundedTable<>(MOST_TARGETS, newService);
         this.arrivals = new Arrivals(this, tenants, users, serverWaitNanos, shared.faults());
     }
 

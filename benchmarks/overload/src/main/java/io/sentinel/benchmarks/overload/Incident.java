@@ -97,9 +97,7 @@ enum Incident {
     THREADS_RUN_OUT("The server's threads run out", 8) {
         @Override
         void send(Load load) {
-            load.before("/a", 0.5 * threads / Scenario.MEAN_WORK, THREAD, WORK);
-            load.during("/a", "", 3 * threads / Scenario.MEAN_WORK, THREAD, WORK);
-            load.always("/b", "", 2, THREAD, WORK);
+            saturate(load, threads);
         }
 
         @Override
@@ -112,9 +110,7 @@ enum Incident {
     EVENT_LOOPS("The event loops are saturated", 2) {
         @Override
         void send(Load load) {
-            load.before("/a", 0.5 * threads / Scenario.MEAN_WORK, THREAD, WORK);
-            load.during("/a", "", 3 * threads / Scenario.MEAN_WORK, THREAD, WORK);
-            load.always("/b", "", 2, THREAD, WORK);
+            saturate(load, threads);
         }
 
         @Override
@@ -204,6 +200,13 @@ enum Incident {
 
     private static Predicate<Exchange> route(String route) {
         return exchange -> exchange.route.equals(route);
+    }
+
+    /** One route goes from half of what the threads can do to three times that capacity, beside a quiet one. */
+    private static void saturate(Load load, int threads) {
+        load.before("/a", 0.5 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+        load.during("/a", "", 3 * threads / Scenario.MEAN_WORK, THREAD, WORK);
+        load.always("/b", "", 2, THREAD, WORK);
     }
 
     private static void flood(Load load, ToDoubleFunction<RandomGenerator> work) {
