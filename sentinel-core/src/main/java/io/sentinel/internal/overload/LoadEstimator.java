@@ -153,7 +153,11 @@ final class LoadEstimator {
     }
 
     boolean isSlowed() {
-        return latest.meanLatency() >= SLOWED * latest.meanBaseline() + HARMLESS_WAIT_NANOS;
+        return isSlowed(latest);
+    }
+
+    static boolean isSlowed(Completions calls) {
+        return calls.meanLatency() >= SLOWED * calls.meanBaseline() + HARMLESS_WAIT_NANOS;
     }
 
     boolean isMoving() {

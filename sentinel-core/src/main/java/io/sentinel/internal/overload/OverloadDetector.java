@@ -163,8 +163,7 @@ final class OverloadDetector {
 
     private Verdict judgeShape(double backlog) {
         double patience = Math.max(SHORTEST_GROWTH_NANOS, FEWEST_GROWTH_SPANS * load.span());
-        boolean slowed = present.meanLatency()
-                >= LoadEstimator.SLOWED * present.meanBaseline() + LoadEstimator.HARMLESS_WAIT_NANOS;
+        boolean slowed = LoadEstimator.isSlowed(present);
         if (ended.nanos() < patience || present.calls() < 1 || !slowed) {
             return Verdict.NONE;
         }
