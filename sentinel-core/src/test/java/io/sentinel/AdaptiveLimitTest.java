@@ -31,17 +31,17 @@ class AdaptiveLimitTest extends EngineTest {
     private Workers service;
 
     private double cpu;
-    private double neighbours;
+    private int waitingForCpu;
 
     private final SystemMonitor machine = new SystemMonitor() {
         @Override
         public double cpuUsage() {
-            return cpu + neighbours;
+            return cpu;
         }
 
         @Override
-        public double ownCpuUsage() {
-            return cpu;
+        public int threadsWaitingForCpu() {
+            return waitingForCpu;
         }
 
         @Override
@@ -151,9 +151,9 @@ class AdaptiveLimitTest extends EngineTest {
     }
 
     @Test
-    void newStreamsAreAdmittedWhileOtherProgramsUseTheCpuUp() {
-        cpu = 0.1;
-        neighbours = 0.9;
+    void newCallsAreAdmittedWhileTheCompilerUsesTheCpuUp() {
+        cpu = 1;
+        waitingForCpu = 4;
         for (int millis = 0; millis < 2000; millis++) {
             assertThat(engine.admit(inbound("events"))).isCompleted();
             advance(1);
@@ -161,16 +161,16 @@ class AdaptiveLimitTest extends EngineTest {
     }
 
     @Test
-    void newEndpointsShareOneCapWhileTheCpuIsUsedUpAndNoCallEnds() {
-        cpu = 1;
+    void newEndpointsShareOneCapWhileTheirCallsWaitForTheCpu() {
         int admitted = 0;
         for (int millis = 0; millis < 2000; millis++) {
+            waitingForCpu = admitted;
             admitted += engine.admit(inbound("r" + millis % 10)).isCompletedExceptionally() ? 0 : 1;
             advance(1);
         }
 
-        // The CPU is first read at 32 calls, and two readings take 40 ms.
-        assertThat(admitted).isBetween(72, 100);
+        // The threads are first read at 32 calls, and three readings take 30 ms.
+        assertThat(admitted).isBetween(62, 90);
     }
 
     @Test

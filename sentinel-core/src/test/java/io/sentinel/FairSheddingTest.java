@@ -133,12 +133,13 @@ class FairSheddingTest extends EngineTest {
     @Test
     void refusalsThatOnlyTestSlowerCallsAreLoggedToo() {
         try (LogCapture log = new LogCapture()) {
-            // Each call now takes a second, however many there are.
+            // Calls creep from 40 up to 400 ms, however many there are.
             Queue<Entry> open = new ArrayDeque<>();
             int refused = 0;
             for (int i = 0; i < 4000; i++) {
+                int millis = Math.min(400, 40 + i / 2);
                 while (!open.isEmpty()
-                        && time.currentTimeMillis() - open.element().getCreateTimestamp() >= 1000) {
+                        && time.currentTimeMillis() - open.element().getCreateTimestamp() >= millis) {
                     open.remove().exit();
                 }
                 try {

@@ -2,6 +2,8 @@ package io.sentinel.internal;
 
 import io.sentinel.spi.SystemMonitor;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
 
 /** The machine as the JDK reports it, which inside a container means the container's share. */
 public final class JdkSystemMonitor implements SystemMonitor {
@@ -14,16 +16,14 @@ public final class JdkSystemMonitor implements SystemMonitor {
                 : -1;
     }
 
+    /** A thread that waits for a socket is runnable too, but in native code. No stack is read, so nothing is paused. */
     @Override
-    public double ownCpuUsage() {
-        return ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean os
-                ? ownPart(os.getProcessCpuLoad(), os.getCpuLoad())
-                : -1;
-    }
-
-    /** A flooded process has dozens of threads that want to run, so it gets most of the CPU beside any sidecar. */
-    static double ownPart(double process, double machine) {
-        return process >= machine / 2 ? Math.max(process, machine) : process;
+    public int threadsWaitingForCpu() {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long runnable = Arrays.stream(threads.getThreadInfo(threads.getAllThreadIds()))
+                .filter(each -> each != null && each.getThreadState() == Thread.State.RUNNABLE && !each.isInNative())
+                .count();
+        return (int) Math.max(0, runnable - Runtime.getRuntime().availableProcessors());
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.sentinel.spi;
 
 /**
- * Measures the machine, off the callers' threads. It is read once a second while a system rule needs it, and every 20 ms
+ * Measures the machine, off the callers' threads. It is read once a second while a system rule needs it, and every 10 ms
  * while overload protection sees a crowd of calls that it has not measured yet.
  */
 public interface SystemMonitor {
@@ -10,11 +10,11 @@ public interface SystemMonitor {
     double cpuUsage();
 
     /**
-     * The same while this process is the main user of the CPU, and otherwise only its own part. Overload protection reads
-     * this, as refusing calls cannot free a CPU that other programs use.
+     * How many of this process's threads could run now but have no core; 0 if unknown. Overload protection reads this
+     * and not the usage, which a compiler or another program can use up while the calls need none of it.
      */
-    default double ownCpuUsage() {
-        return cpuUsage();
+    default int threadsWaitingForCpu() {
+        return 0;
     }
 
     /** The one-minute load average; negative if unknown. */

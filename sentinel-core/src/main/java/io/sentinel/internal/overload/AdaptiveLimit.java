@@ -158,7 +158,9 @@ public final class AdaptiveLimit {
                         : refuse(call, cap, capped.log(), "");
             }
             Terms.Hogging hogging = (Terms.Hogging) cohort.terms;
-            return refuse(call, hogging.threads(), hogging.log(), "");
+            return cohort.isAmongFirst(hogging.trialCalls())
+                    ? cohort.start()
+                    : refuse(call, hogging.threads(), hogging.log(), "");
         }
 
         private Permit reserveUnderLimit(Call call, Cohort cohort, Terms.Limited terms) {

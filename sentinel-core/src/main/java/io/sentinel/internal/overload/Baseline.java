@@ -24,27 +24,23 @@ final class Baseline {
     /** Beside a probe's sample, the older calls count as so many, and more for their spread, as things may have changed. */
     private static final double MERGED_CALLS = 16;
 
-    /** They outweigh a sample that differs by no more than this, or a limit that starves its probes could never grow. */
-    private static final double MOST_MERGED = 4;
+    /** They outweigh the sample by no more than this, or a limit that starves its probes could never grow. */
+    private static final double MOST_MERGED = 2;
 
-    /** Twice the calls that give a mean are needed to have seen its tail. */
-    private static final double TAIL_CALLS = 2 * ENOUGH_CALLS;
+    /** Recent calls that take less than so many baselines may have been slow by chance. */
+    private static final double CHANGED = 1.25;
 
     /** Any sample may raise it by this factor, so that work which has doubled is learned at once. */
-    static final double FREE_RISE = 2;
-
-    /** Against quicker calls, the baseline counts as so many for each unit of spread that only a tail explains. */
-    private static final double CALLS_PER_TAIL = 3;
+    private static final double FREE_RISE = 2;
 
     /**
-     * From this U on, probes are large enough to measure a tail. Long calls may also queue where quick ones do not, so
-     * nothing but a probe may take U far beyond it.
+     * An open call is longer than the mean by one baseline for each unit of spread. It may carry so many times that, as
+     * the spread of rare long calls is known only roughly.
      */
-    private static final double USEFUL_TO_PROBE_TAIL = 8;
+    private static final double MOST_CARRIED = 3;
 
     private final LatencyStats unqueued = new LatencyStats();
     private final LatencyStats recent = new LatencyStats();
-    private final TailEvidence tail = new TailEvidence();
 
     /** What the running probe has seen. */
     final LatencyStats sample = new LatencyStats();
@@ -53,6 +49,9 @@ final class Baseline {
     private double callsToConfirm;
 
     private boolean measured;
+
+    /** The work that quick calls have left to the open ones. */
+    private double carried;
 
     boolean isKnown() {
         return unqueued.calls() > 0;
@@ -65,11 +64,6 @@ final class Baseline {
     /** Whether it is a guess that no call without a queue supports. */
     boolean isPureGuess() {
         return isGuess() && !measured;
-    }
-
-    /** Whether it rests on too few calls to have seen their tail. */
-    boolean isRough() {
-        return unqueued.calls() < TAIL_CALLS * (1 + spread());
     }
 
     double nanos() {
@@ -98,45 +92,41 @@ final class Baseline {
         unqueued.add(calls, nanos);
     }
 
-    /**
-     * Takes in any calls. Load makes no call quicker, so if they clearly beat the baseline, it is out of date. It is
-     * too low if they show a tail that it has missed.
-     *
-     * @param useful the U of their bottleneck
-     */
-    void observe(int calls, double nanos, double useful) {
+    /** Takes in any calls. Load makes no call quicker, so if they clearly beat the baseline, it is out of date. */
+    void observe(int calls, double nanos) {
         recent.add(calls, nanos);
-        recent.fadeTo(ENOUGH_CALLS * (1 + spread()));
-        double atMost = withTail(recent) * (1 + SIGNIFICANT * Math.sqrt((1 + spread()) / recent.calls()));
+        recent.fadeTo(ENOUGH_CALLS * (1 + Math.max(spread(), recent.spread())));
+        double atMost = recent.mean() * (1 + SIGNIFICANT * Math.sqrt((1 + spread()) / recent.calls()));
         if (atMost < nanos()) {
             scale(atMost / nanos());
         }
-        if (useful >= USEFUL_TO_PROBE_TAIL) {
-            tail.clear();
-        } else if (tail.add(calls, nanos, nanos()) && recent.mean() > JUMP * nanos()) {
-            // These calls show the spread, which keeps the next small sample from undoing the rise.
-            double raised = FREE_RISE * nanos();
-            unqueued.clear();
-            unqueued.add(tail.calls());
-            scale(raised / nanos());
-            tail.clear();
-        }
     }
 
-    /** The mean of some calls, drawn toward the baseline as far as they are too few to include its tail. */
-    private double withTail(LatencyStats calls) {
-        double weight = CALLS_PER_TAIL * Math.max(0, spread() - 1);
-        return (calls.total() + weight * nanos()) / (calls.calls() + weight);
+    /**
+     * The work of each of these calls. It is the baseline on average, but no call did more than it took. The rest is
+     * carried by the calls that are still {@code open}, or a cache's hits would show work that its misses have yet to do.
+     */
+    double workOf(int calls, double nanos, int open) {
+        carried = Math.min(carried, (calls + open) * MOST_CARRIED * spread() * nanos());
+        double work = Math.min(nanos, nanos() + carried / (calls + open));
+        carried += calls * (nanos() - work);
+        return work;
     }
 
-    /** Supposes that recent calls met no queue, until a probe says otherwise. */
-    void assumeRecent() {
-        if (recent.mean() > nanos()) {
+    /** How many baselines the recent calls took; at least 1. */
+    double recentSlowdown() {
+        return Math.max(1, recent.mean() / Math.max(1, nanos()));
+    }
+
+    /** If the recent calls were slow, supposes that they met no queue, and that the next take so many times as long. */
+    void assumeRecent(double trend) {
+        if (recentSlowdown() > CHANGED) {
             assume(recent);
+            scale(trend);
         }
     }
 
-    /** Supposes the same of these calls. */
+    /** Supposes that these calls met no queue, until a probe says otherwise. */
     void assume(LatencyStats calls) {
         unqueued.clear();
         unqueued.add(calls);
@@ -155,23 +145,25 @@ final class Baseline {
         unqueued.scale(factor);
     }
 
-    /** Merges the sample into what was known, or replaces that if chance cannot explain the difference and says so. */
-    boolean adoptSample() {
+    /**
+     * Merges the sample into what was known, or replaces that if chance cannot explain the difference, and says which.
+     *
+     * @param outdated whether what was known is wrong in any case
+     */
+    boolean adoptSample(boolean outdated) {
         double old = nanos();
         double error = sampleError();
         // A few widely spread calls must not raise it far, and a sample that misses the tail must not lower it far.
-        double atMost = Math.max(FREE_RISE * nanos(), sample.mean() / Math.exp(SIGNIFICANT * error * error));
-        double atLeast = Math.min(nanos(), Math.max(sample.mean() * (1 + error), isGuess() ? 0 : withTail(sample)));
-        double difference = Math.abs(Math.log(sample.mean() / nanos()));
-        boolean replaced = isGuess() || difference > SIGNIFICANT * error;
+        double atMost =
+                Math.max(FREE_RISE * old, sample.mean() / (outdated ? 1 : Math.exp(SIGNIFICANT * error * error)));
+        double atLeast = Math.min(old, sample.mean() * (1 + error));
+        boolean replaced = outdated || isGuess() || Math.abs(Math.log(sample.mean() / old)) > SIGNIFICANT * error;
         if (replaced) {
             // The old calls still show the spread.
-            scale(sample.mean() / nanos());
+            scale(sample.mean() / old);
             unqueued.fadeTo(sample.calls());
-        } else if (difference > SIGNIFICANT / 2 * error) {
-            unqueued.fadeTo(Math.min(MOST_MERGED * sample.calls(), MERGED_CALLS + ENOUGH_CALLS * spread()));
         } else {
-            unqueued.fadeTo(MERGED_CALLS + ENOUGH_CALLS * spread());
+            unqueued.fadeTo(Math.min(MOST_MERGED * sample.calls(), MERGED_CALLS + ENOUGH_CALLS * spread()));
         }
         unqueued.add(sample);
         scale(Math.max(atLeast, Math.min(atMost, nanos())) / nanos());

@@ -77,7 +77,7 @@ final class Bottlenecks {
 
     /** Merges, splits and forgets by what the round has shown. */
     void regroup(long now) {
-        if (bottlenecks.stream().anyMatch(Bottleneck::mayShareQueue)) {
+        if (bottlenecks.stream().map(Bottleneck::shedding).anyMatch(one -> one != null && one.mayShareQueue())) {
             mergeOverloaded(now);
         }
         long troubledAt = regroupedAt;
@@ -93,9 +93,9 @@ final class Bottlenecks {
                     member.publish(Terms.FREE, null);
                 } else if (isMisplaced(member, each, maySplit)) {
                     move(member, each, now);
-                } else if (each.isCalm() && !each.hasQueue()) {
+                } else if (each.isCalm() && !each.queue.exists()) {
                     member.sharing.clear();
-                } else if (each.isStalled() && member.open() == 0) {
+                } else if (each.isBlocked(now) && member.open() == 0) {
                     // Others' calls hold every place. That it waited in an earlier queue must not keep it out for good.
                     member.sharing.clear();
                 }
@@ -124,7 +124,9 @@ final class Bottlenecks {
         }
         // The quickest calls end first, so those that have ended prove nothing while many others are overdue.
         boolean showsNoWait = maySplit && !member.hasManyOverdue() && member.sharing.showsNoWait(member.baseline);
-        return showsNoWait || (member.baseline.nanos() > at.load.meanBaseline() && isFarApart(member, at));
+        // Calls that hang would take every place from those that do stand in the queue.
+        boolean hangs = at.isOverloaded() && at.queue.hasLeftBehind(member);
+        return showsNoWait || hangs || (member.baseline.nanos() > at.load.meanBaseline() && isFarApart(member, at));
     }
 
     private static boolean isFarApart(Endpoint endpoint, Bottleneck bottleneck) {
@@ -135,7 +137,7 @@ final class Bottlenecks {
 
     private void move(Endpoint member, Bottleneck from, long now) {
         Bottleneck to = bottlenecks.stream()
-                .filter(each -> !each.equals(from) && !each.isShedding() && !each.hasQueue())
+                .filter(each -> !each.equals(from) && !each.isShedding() && !each.queue.exists())
                 .filter(each -> !isFarApart(member, each))
                 .findFirst()
                 .orElseGet(() -> bottlenecks.size() < MOST_BOTTLENECKS ? addBottleneck(now) : from);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Covers the calls of endpoints that have no baseline yet, as in a process that is flooded from its first request.
  *
  * <p>Their number says nothing: they may be streams, or the normal load of a large service. They are capped only on
- * other evidence, which is that this process uses the CPU up, or that even the quickest of them keeps getting slower.
+ * other evidence, which is that they wait for the CPU, or that even the quickest of them keeps getting slower.
  * Apart from the gate, only the thread that closes rounds uses it.
  */
 final class ColdStart {
@@ -19,17 +19,14 @@ final class ColdStart {
     /** Fewer new calls than this are harmless, and more are enough to measure them. */
     private static final int CAP = 32;
 
-    /** From this usage on, more calls only slow each other down. */
-    private static final double CPU_USED_UP = 0.95;
+    /** The calls overrun the CPU when so many threads for each of them wait for a core. */
+    private static final double WAITING_PER_CALL = 0.5;
 
-    /** The time between readings of the CPU. The kernel counts its usage in steps of up to 10 ms. */
-    private static final long CPU_READING_NANOS = 20 * MILLISECOND;
+    /** The time between readings of those threads. */
+    private static final long CPU_READING_NANOS = 10 * MILLISECOND;
 
-    /** The first reading covers the time before the crowd, so a second must confirm it. */
-    private static final int CPU_READINGS = 2;
-
-    /** Up to this share of the calls in flight end by luck even when the cores are flooded. */
-    private static final double TRICKLE = 0.01;
+    /** Threads that one lock or pause has held up want a core together, so a second reading must confirm the first. */
+    private static final int CPU_READINGS = 3;
 
     /** The ended calls times the squared slope. Fewer can all be slow by chance. From simulation of long polls. */
     private static final double ENOUGH_EVIDENCE = 7;
@@ -57,7 +54,6 @@ final class ColdStart {
     private final @Nullable Services services;
     private volatile int saturatedReadings;
     private volatile boolean readingCpu;
-    private long everEnded;
 
     // Of the calls that have ended since the last test.
     private final LatencyStats batch = new LatencyStats();
@@ -86,21 +82,18 @@ final class ColdStart {
 
     /** {@code baselineNanos} is what their endpoint's earlier calls took, or 0. */
     void ended(int calls, double nanos, double baselineNanos) {
-        everEnded += calls;
         batch.add(calls, nanos);
         slowed |= baselineNanos > 0 && nanos > STEP * baselineNanos;
         quickest = Math.min(quickest, nanos);
     }
 
     /** Takes in a round, and says whether the endpoints without a sure baseline overrun the service. */
-    boolean isOverrun(List<Endpoint> endpoints, int busyThreads, long now) {
+    boolean isOverrun(List<Endpoint> endpoints, long now) {
         int inFlight = 0;
-        int watched = 0;
         int overtaken = 0;
         int capped = 0;
         for (Endpoint endpoint : endpoints) {
             inFlight += endpoint.isUnproven() ? endpoint.open() : 0;
-            watched += endpoint.isUnproven() && endpoint.isWatched() ? endpoint.open() : 0;
             if (endpoint.kind() == StreamDetector.Kind.NEW) {
                 capped += endpoint.open();
                 overtaken += endpoint.streams.overtaken();
@@ -112,14 +105,9 @@ final class ColdStart {
             saturatedReadings = 0;
             return false;
         }
-        readCpu();
-        // A busy CPU is no overload while other calls keep ending, as when streams open beside them.
-        boolean ending = now - lagAt < Math.max(LEAST_RISE_NANOS, lag) && everEnded > TRICKLE * inFlight;
-        // Nor is it the doing of calls that have given their threads back.
-        boolean running = inFlight - Math.max(0, watched - busyThreads) >= CAP;
-        boolean saturated = saturatedReadings >= CPU_READINGS;
-        // A pool is served in order, so only as many calls are overtaken as it has workers. Shared cores keep no order.
-        return saturated ? rising || (running && !ending) : rising && overtaken <= ended.calls();
+        readCpu(inFlight);
+        // A pool is served in order, so only as many calls are overtaken as it has workers.
+        return saturatedReadings >= CPU_READINGS || (rising && overtaken <= ended.calls());
     }
 
     private boolean isLagRising(int inFlight, long now) {
@@ -144,7 +132,7 @@ final class ColdStart {
 
     /** In the background, as a monitor may be the application's own code. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // One reading runs at a time.
-    private void readCpu() {
+    private void readCpu(int inFlight) {
         Services engine = services;
         if (engine == null || readingCpu) {
             return;
@@ -152,7 +140,8 @@ final class ColdStart {
         readingCpu = true;
         engine.callBackAfter(CPU_READING_NANOS, due -> {
             try {
-                saturatedReadings = due && engine.monitor().ownCpuUsage() >= CPU_USED_UP ? saturatedReadings + 1 : 0;
+                boolean saturated = due && engine.monitor().threadsWaitingForCpu() >= WAITING_PER_CALL * inFlight;
+                saturatedReadings = saturated ? saturatedReadings + 1 : 0;
             } catch (Throwable fault) {
                 engine.faults().report(engine.monitor(), fault);
             } finally {

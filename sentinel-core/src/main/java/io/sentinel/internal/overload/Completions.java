@@ -59,6 +59,7 @@ final class Completions {
     /** The baselines have turned out to be so many times what was thought. */
     void rebase(double factor) {
         work *= factor;
+        excused *= excused < 0 ? factor : 1;
         squares *= factor * factor;
         variances *= factor * factor;
     }
@@ -93,7 +94,7 @@ final class Completions {
 
     /** The useful concurrency, U. */
     double useful() {
-        return time == 0 ? 0 : (work + excused) / time;
+        return time == 0 ? 0 : Math.max(0, work + excused) / time;
     }
 
     double meanLatency() {

@@ -24,21 +24,25 @@ final class Endpoint {
     /** Each unit of spread adds so many baselines to the age at which a call is overdue, which few then reach. */
     private static final double OVERDUE_BASELINES_PER_SPREAD = 4;
 
+    /** A call without a baseline is overdue at so many times the service's typical call, and no sooner than this. */
+    private static final double OVERDUE_TYPICAL_CALLS = 10;
+
+    private static final double SOONEST_OVERDUE_NANOS = 100.0 * MILLISECOND;
+
+    /** Before any call has ended, as the first calls of a process are slow. */
+    private static final double FIRST_OVERDUE_NANOS = 2.0 * SECOND;
+
     /** A healthy endpoint has a far smaller share of its calls overdue than this. */
     static final double MANY_OVERDUE = 0.25;
 
-    /** So many calls in a row that a queue cannot explain are no chance. */
+    /** So many calls in a row that a queue cannot explain, and as many again for each unit of spread, are no chance. */
     private static final int UNEXPLAINED_CALLS = 6;
-
-    /** Long enough to average out bursts, and short enough to follow the time of day. */
-    private static final double USUAL_TRAFFIC_NANOS = 10.0 * SECOND;
-
-    /** The usual traffic starts from this much silence, so that a flood from the first call is never usual. */
-    private static final double FIRST_SILENCE_NANOS = 500.0 * MILLISECOND;
 
     final Baseline baseline = new Baseline();
     final Baseline smallBaseline = new Baseline();
+    final UsualTraffic usual = new UsualTraffic(baseline);
     final SharingEvidence sharing = new SharingEvidence();
+    final ThreadReserve.Use threads = new ThreadReserve.Use();
     final StreamDetector streams;
 
     private final long horizonNanos;
@@ -63,15 +67,13 @@ final class Endpoint {
 
     private int open;
     private int overdue;
-
+    private int overtaken;
     private double ages;
 
     private long lastEndAt;
     private boolean answering;
 
     private double recentWork;
-    private double usualCalls;
-    private double usualNanos = FIRST_SILENCE_NANOS;
 
     /** @param horizonNanos the age at which a call is taken for a stream or a leak, and gives up its place */
     Endpoint(long horizonNanos) {
@@ -89,16 +91,11 @@ final class Endpoint {
         return lastCalledAt;
     }
 
-    /** For any thread. */
+    /** For any thread: whether its calls come through a server whose threads {@link ServerBacklog} can see. */
     void setWatched(boolean byServer) {
         if (watched != byServer) {
             watched = byServer;
         }
-    }
-
-    /** Whether its calls come through a server whose threads {@link ServerBacklog} can see. */
-    boolean isWatched() {
-        return watched;
     }
 
     /** For any thread: a call has ended before the horizon. */
@@ -141,6 +138,7 @@ final class Endpoint {
             open += cohort.open;
         }
         sample.inFlight += holdsPlaces() ? open : 0;
+        sample.overtaken += holdsPlaces() ? Math.min(open, overtaken) : 0;
         sample.unmeasured += kind() == Kind.NEW ? open : 0;
     }
 
@@ -157,14 +155,18 @@ final class Endpoint {
         justEnded.clear();
         int admitted = 0;
         overdue = 0;
+        overtaken = 0;
         ages = 0;
         int kept = 0;
         for (int i = 0; i < cohorts.size(); i++) {
             Cohort cohort = cohorts.get(i);
             if (cohort.newlyAdmitted > 0 && cohort.newlyAdmitted == cohort.admitted) {
-                // A baseline that is too low makes U too low, and then hardly any round would count as unqueued.
-                cohort.unqueued = baseline.isRough() ? at.isHardlyQueued() : at.isUnqueued();
-                cohort.behindQueue = at.hasQueue();
+                // The calls of new endpoints may be streams, which must not stop a settled one from learning.
+                cohort.unqueued = at.isUnqueued(kind() == Kind.SETTLED ? 0 : sample.unmeasured);
+                cohort.behindQueue = at.queue.exists();
+            }
+            if (cohort.terms instanceof Terms.Hogging) {
+                threads.noteTrial(cohort, now);
             }
             admitted += cohort.newlyAdmitted - (failedAtOnce(cohort) ? cohort.failures.calls : 0);
             book(cohort, cohort.successes, true, at, coldStart);
@@ -182,6 +184,7 @@ final class Endpoint {
                 // A cohort stays for one more round, as a thread that was held up may still join it.
                 cohorts.set(kept++, cohort);
                 overdue += age > overdueNanos ? cohort.open : 0;
+                overtaken += age > overdueNanos && streams.hasOvertaken(cohort) ? cohort.open : 0;
                 ages += (double) age * cohort.open;
             }
         }
@@ -202,7 +205,9 @@ final class Endpoint {
             return baseline.nanos() * (PROMPT_BASELINES + OVERDUE_BASELINES_PER_SPREAD * baseline.spread())
                     + LoadEstimator.HARMLESS_WAIT_NANOS;
         }
-        return ServerBacklog.overdueWithoutBaseline(typicalNanos);
+        return typicalNanos == 0
+                ? FIRST_OVERDUE_NANOS
+                : Math.max(SOONEST_OVERDUE_NANOS, OVERDUE_TYPICAL_CALLS * typicalNanos);
     }
 
     private void book(Cohort cohort, Cohort.Ends ends, boolean success, Bottleneck at, ColdStart coldStart) {
@@ -218,7 +223,7 @@ final class Endpoint {
             return;
         }
         coldStart.ended(calls, nanos, baseline.nanos());
-        double expectedWait = at.expectedWait(baseline.isKnown() ? baseline.nanos() : nanos);
+        double expectedWait = at.queue.shortest(baseline.isKnown() ? baseline.nanos() : nanos);
         // A call that came before the queue may have been served ahead of it, so its promptness proves nothing.
         boolean telling = cohort.behindQueue || nanos > baseline.nanos() + expectedWait / 2;
         if (telling && !cohort.unqueued && cohort.probe() == null) {
@@ -229,6 +234,11 @@ final class Endpoint {
         if (holdsPlaces()) {
             recentWork += calls * own.nanos();
             sample.ended.add(calls, nanos, own.nanos(), own.spread());
+            sample.carried += calls * (own.workOf(calls, nanos, open) - own.nanos());
+            double waited = nanos + sample.serverWaitNanos;
+            if (LoadEstimator.isSlowed(waited, own.nanos())) {
+                sample.slow.add(new RoundSample.Slow(calls, waited, cohort.openedAt));
+            }
             sample.newestEndedAt = Math.max(sample.newestEndedAt, cohort.openedAt);
         }
     }
@@ -243,9 +253,12 @@ final class Endpoint {
         } else if (cohort.unqueued && !at.isShedding()) {
             baseline.learn(calls, nanos);
         } else if (kind() == Kind.NEW || (kind() == Kind.MEASURED && baseline.isGuess() && !at.isShedding())) {
-            baseline.guess(calls, at.withoutWait(nanos));
+            baseline.guess(calls, at.queue.without(nanos));
         }
-        cohort.baseline.observe(calls, nanos, at.load.useful());
+        // A probe must find the whole change itself, or it would take a queue that it has emptied for none.
+        if (!at.isProbing()) {
+            cohort.baseline.observe(calls, nanos);
+        }
     }
 
     private void expire(Cohort cohort, Bottleneck at) {
@@ -260,26 +273,24 @@ final class Endpoint {
         sample.admitted += holdsPlaces() ? admitted : 0;
         if (holdsPlaces() && streams.hasSeenEnds()) {
             if (at.isCalm()) {
-                double keep = 1 - Math.min(1, sample.nanos / USUAL_TRAFFIC_NANOS);
-                usualCalls = usualCalls * keep + admitted;
-                usualNanos = usualNanos * keep + sample.nanos;
+                usual.add(admitted, sample.nanos);
             }
             sample.arrivedWork += admitted * baseline.nanos();
-            sample.usualWork += usualConcurrency() * sample.nanos;
+            sample.usualWork += usual.concurrency() * sample.nanos;
         }
     }
 
     /**
-     * Gives up the baseline once calls stay overdue even after {@code longestWaitNanos}. The endpoint has then slowed by
+     * Gives up the baseline once calls stay slow even without {@code longestWaitNanos}. The endpoint has then slowed by
      * itself, and must not be taken for one that waits in the queue.
      */
     void checkBaseline(double longestWaitNanos) {
-        if (justEnded.mean() > overdueNanos(0) + longestWaitNanos) {
+        if (justEnded.mean() > PROMPT_BASELINES * baseline.nanos() + longestWaitNanos) {
             unexplained.add(justEnded);
         } else if (justEnded.calls() > 0) {
             unexplained.clear();
         }
-        if (unexplained.calls() >= UNEXPLAINED_CALLS) {
+        if (unexplained.calls() >= UNEXPLAINED_CALLS * (1 + baseline.spread())) {
             baseline.assume(unexplained);
             unexplained.clear();
             sharing.clear();
@@ -357,32 +368,16 @@ final class Endpoint {
         return recentWork;
     }
 
-    /** How many of its calls are in flight at its usual traffic, if none waits. */
-    double usualConcurrency() {
-        return baseline.nanos() * usualCalls / usualNanos;
-    }
-
     /** A tenant that floods may have raised the baseline, so the usual cost is that of the small ones. */
     FairShare.Costs costs() {
-        double usual = smallBaseline.isKnown() ? Math.min(smallBaseline.nanos(), baseline.nanos()) : baseline.nanos();
+        double cost = smallBaseline.isKnown() ? Math.min(smallBaseline.nanos(), baseline.nanos()) : baseline.nanos();
         // A few calls that took no time must not make all others look endlessly costly.
-        usual = Math.max(usual, FairShare.LEAST_COST * baseline.nanos());
-        return new FairShare.Costs(usual, baseline.nanos() / usual);
-    }
-
-    /** Whether its calls have never been counted while all was well. */
-    boolean isNewcomer() {
-        return usualCalls == 0;
-    }
-
-    /** How many more calls would be no more than it has in flight by chance when all is well. */
-    int roomAsUsual() {
-        double usual = usualConcurrency();
-        return Math.max(0, (int) Math.ceil(usual + Baseline.SIGNIFICANT * Math.sqrt(usual) + 1) - open);
+        cost = Math.max(cost, FairShare.LEAST_COST * baseline.nanos());
+        return new FairShare.Costs(cost, baseline.nanos() / cost);
     }
 
     /** Whether there is nothing left to follow until its next call. */
     boolean isIdle(long now) {
-        return cohorts.isEmpty() && lingering.get() == 0 && now - lastCalledAt > USUAL_TRAFFIC_NANOS;
+        return cohorts.isEmpty() && lingering.get() == 0 && now - lastCalledAt > UsualTraffic.MEMORY_NANOS;
     }
 }

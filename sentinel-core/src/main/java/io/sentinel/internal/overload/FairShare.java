@@ -129,11 +129,13 @@ final class FairShare {
      *
      * @param fitting the limit for the calls that fit into the capacity together
      * @param marginal the limit for those that fill the rest of it
+     * @param test whether the probe is to find out if calls have become slower, so that their costs are unknown
      */
-    Limits closeRound(RoundSample sample, LoadEstimator load, int fitting, int marginal, @Nullable Probe probe) {
+    Limits closeRound(
+            RoundSample sample, LoadEstimator load, int fitting, int marginal, @Nullable Probe probe, boolean test) {
         ageNanos += sample.nanos;
         // Calls that have become far slower hold up a probe, and then raise the baselines before the tenants' costs.
-        if (probe != null && probe.isStuck()) {
+        if (test || (probe != null && probe.isStuck())) {
             costsDoubtedUntil = Math.max(costsDoubtedUntil, ageNanos + sample.nanos);
         } else if (load.span() > COSTLY * spanNanos) {
             costsDoubtedUntil = ageNanos + COSTS_SETTLE_NANOS;

@@ -19,17 +19,12 @@ final class LimitController {
     final ServerBacklog server = new ServerBacklog();
     final ColdStart coldStart;
 
-    /** For the calls that are refused because overdue ones hold the server's threads. */
-    private final SheddingLog threadLog = new SheddingLog();
-
+    private final ThreadReserve reserve = new ThreadReserve();
     private final Queue<Cohort> registered = new ConcurrentLinkedQueue<>();
     private final Bottlenecks groups;
     private final List<Bottleneck> bottlenecks;
     private final BooleanSupplier mayStart;
     private long lastRoundAt;
-
-    private int hoggedThreads;
-    private boolean hoggedBefore;
 
     /** @param mayStart asked before a limit comes into force, and not while one is */
     LimitController(@Nullable Services services, BooleanSupplier mayStart) {
@@ -54,6 +49,8 @@ final class LimitController {
         lastRoundAt = now;
         coldStart.gate.closeRound();
         admitRegistered();
+        // Read before the cohorts, so that it includes the thread of every call that they show as overdue.
+        int busyThreads = server.busyThreads();
         for (Bottleneck each : bottlenecks) {
             each.beginReading(elapsed);
         }
@@ -68,16 +65,17 @@ final class LimitController {
             endpoints.addAll(each.members);
         }
         server.read(bottlenecks, endpoints);
-        boolean scarce = areThreadsScarce(endpoints);
-        boolean flooded = coldStart.isOverrun(endpoints, server.busyThreads(), now);
+        reserve.judge(endpoints, busyThreads, server.threads(), mayStart, now);
+        boolean flooded = coldStart.isOverrun(endpoints, now);
         for (int i = 0; i < bottlenecks.size(); i++) {
             Bottleneck each = bottlenecks.get(i);
             boolean overrun = (flooded && i == 0)
-                    || (scarce && each.members.stream().anyMatch(one -> one.isQueueing() && ServerBacklog.isHog(one)));
+                    || (reserve.hasHogs()
+                            && each.members.stream().anyMatch(one -> one.threads.isHog() && one.isQueueing()));
             each.decide(overrun, overloaded <= 1, mayStart, elapsed, now);
         }
         groups.regroup(now);
-        return publish(scarce, now);
+        return publish(now);
     }
 
     /** How long the next round should be. */
@@ -100,40 +98,28 @@ final class LimitController {
         }
     }
 
-    private boolean areThreadsScarce(List<Endpoint> endpoints) {
-        int hogged = server.hoggedThreads(endpoints);
-        // A pause of the process makes all calls overdue for one round.
-        boolean scarce = hogged > 0 && hoggedBefore && mayStart.getAsBoolean();
-
-        hoggedBefore = hogged > 0;
-        hoggedThreads = scarce ? hogged : hoggedThreads;
-        return scarce;
-    }
-
-    private AdaptiveStatus publish(boolean scarce, long now) {
+    private AdaptiveStatus publish(long now) {
         Bottleneck worst = bottlenecks.get(0);
         List<SheddingLog> logs = new ArrayList<>();
         for (Bottleneck each : bottlenecks) {
-            FairShare.Limits limits = each.limits();
+            Shedding shedding = each.shedding();
+            FairShare.Limits limits = shedding == null ? null : shedding.nextLimits();
             for (Endpoint member : each.members) {
-                boolean hog = scarce && ServerBacklog.isHog(member);
-                Terms terms = termsOf(member, each, limits, hog);
-                Gate gate = terms instanceof Terms.Limited
-                        ? each.gate
-                        : terms instanceof Terms.Capped ? coldStart.gate : null;
-                member.publish(hog && !member.isQueueing() ? new Terms.Hogging(hoggedThreads, threadLog) : terms, gate);
+                publish(member, each, limits, now);
             }
-            each.log.update(each.isRefusing(now), () -> SheddingLog.causeAt(each), now);
+            each.log.update(shedding != null && shedding.isRefusing(now), each::cause, now);
             logs.add(each.log);
             worst = isWorse(each, worst) ? each : worst;
         }
-        threadLog.update(
-                scarce, () -> "calls that hang or are overdue hold " + hoggedThreads + " of the server's threads", now);
-        logs.add(threadLog);
+        reserve.log.update(
+                reserve.hasHogs(),
+                () -> "calls that hang or are overdue hold " + reserve.hoggedThreads() + " of the server's threads",
+                now);
+        logs.add(reserve.log);
         SheddingLog.endThoseOver(logs, now);
         AdaptiveStatus status = worst.status();
-        return scarce && !worst.isShedding()
-                ? worst.load.status(State.CAPPED, hoggedThreads, status.inFlight())
+        return reserve.hasHogs() && !worst.isShedding()
+                ? worst.load.status(State.CAPPED, reserve.hoggedThreads(), status.inFlight())
                 : status;
     }
 
@@ -143,16 +129,20 @@ final class LimitController {
                 : one.sample().inFlight > other.sample().inFlight;
     }
 
-    private Terms termsOf(Endpoint member, Bottleneck at, FairShare.@Nullable Limits limits, boolean hog) {
-        if (member.holdsPlaces() && limits != null) {
-
-            return new Terms.Limited(at, limits, member.costs(), at.trialCalls(member), hog);
-        }
+    private void publish(Endpoint member, Bottleneck at, FairShare.@Nullable Limits limits, long now) {
+        Shedding shedding = at.shedding();
         Bottleneck first = bottlenecks.get(0);
-        if (member.kind() == StreamDetector.Kind.NEW && first.isOverloaded()) {
+        boolean hog = member.threads.isHog();
+        Terms terms = Terms.FREE;
+        Gate gate = null;
+        if (member.holdsPlaces() && shedding != null && limits != null) {
+            terms = new Terms.Limited(at, limits, member.costs(), shedding.trialCalls(member), hog);
+            gate = at.gate;
+        } else if (member.kind() == StreamDetector.Kind.NEW && first.isOverloaded()) {
             // Streams may fill the cap for seconds, and must not keep another endpoint from being measured.
-            return new Terms.Capped(member.open() == 0 ? 1 : 0, first.log);
+            terms = new Terms.Capped(member.open() == 0 ? 1 : 0, first.log);
+            gate = coldStart.gate;
         }
-        return Terms.FREE;
+        member.publish(hog && !member.isQueueing() ? reserve.termsOf(member, now) : terms, gate);
     }
 }

@@ -49,10 +49,10 @@ final class LoadEstimator {
     static final double HEADROOM = 1.5;
 
     /** More headroom for each standard deviation of the times, as U is then less certain. From simulation. */
-    private static final double HEADROOM_PER_DEVIATION = 0.3;
+    private static final double HEADROOM_PER_DEVIATION = 0.35;
 
     /** The most places that are added so that a few long calls cannot block a small pool. From simulation. */
-    private static final double PLACES_FOR_LONG_CALLS = 3;
+    private static final double PLACES_FOR_LONG_CALLS = 4;
 
     /** At 80% load, a queue is longer than this for each unit of variability under 1% of the time. */
     private static final double CHANCE_QUEUE = 15;
@@ -88,9 +88,11 @@ final class LoadEstimator {
     void add(RoundSample sample, boolean atFullSpeed) {
         shape.roll(Math.exp(-sample.ended.calls() / SHAPE_CALLS), sample.ended, sample.nanos);
         latest.roll(Math.exp(-sample.nanos / span()), sample.ended, sample.nanos);
+        latest.excuse(sample.carried);
         double keep = keep(sample.nanos);
         if (atFullSpeed) {
             recent.roll(keep, sample.ended, sample.nanos);
+            recent.excuse(sample.carried);
             if (sample.refused > 0 && showsRoom(latest)) {
                 raiseTo(latest);
             }
@@ -145,9 +147,14 @@ final class LoadEstimator {
         return recent.useful();
     }
 
-    /** Above nearly every queue that chance makes. It follows a rise in U at once. */
+    /** The same, but following a rise at once. */
+    double mostUseful() {
+        return Math.max(useful(), latest.useful());
+    }
+
+    /** Above nearly every queue that chance makes. */
     double ceiling() {
-        double useful = Math.max(useful(), latest.useful());
+        double useful = mostUseful();
         double busyByChance = useful + Baseline.SIGNIFICANT * Math.sqrt(useful);
         return Math.max(busyByChance + useful, limit())
                 + SPARE_QUEUE
@@ -177,7 +184,11 @@ final class LoadEstimator {
     }
 
     static boolean isSlowed(Completions calls) {
-        return calls.meanLatency() >= SLOWED * calls.meanBaseline() + HARMLESS_WAIT_NANOS;
+        return isSlowed(calls.meanLatency(), calls.meanBaseline());
+    }
+
+    static boolean isSlowed(double nanos, double baselineNanos) {
+        return nanos >= SLOWED * baselineNanos + HARMLESS_WAIT_NANOS;
     }
 
     boolean isMoving() {

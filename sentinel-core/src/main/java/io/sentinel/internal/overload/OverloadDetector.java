@@ -3,18 +3,23 @@ package io.sentinel.internal.overload;
 import static io.sentinel.internal.EngineClock.MILLISECOND;
 import static io.sentinel.internal.EngineClock.SECOND;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells the start of an overload from a burst, a pause, plain growth, and a dependency that has become slower.
  *
- * <p>All of these make calls pile up. Only in an overload does the pile keep growing while the throughput does not. That
- * takes a moment to show, and waiting for it is cheap unless the traffic has surged, which is therefore tested first.
+ * <p>All of these make calls pile up. Only in an overload does the {@link Pile} keep growing while the throughput does
+ * not. That takes a moment to show, and waiting for it is cheap unless the traffic has surged, which is therefore tested
+ * first.
  */
 final class OverloadDetector {
 
     enum Verdict {
         NONE,
-        /** The pile neither grows nor drains. It may be a bounded queue, or calls may simply take longer now. */
-        STANDING,
+        /** The calls simply take longer now. */
+        SLOWER,
+        /** The pile stands or creeps up, and only a probe can tell a queue from calls that take longer. */
+        UNCLEAR,
         OVERLOAD
     }
 
@@ -41,66 +46,56 @@ final class OverloadDetector {
 
     private static final double FEWEST_GROWTH_SPANS = 8;
 
-    /** A pile is judged by its shape from this far between the limit and the ceiling. From simulation. */
+    /** Calls are refused for a pile's shape only from this far between the limit and the ceiling. From simulation. */
     private static final double LEEWAY = 0.55;
-
-    /** A pile that grows evenly is twice its own mean, and one that stands equals it. This lies between the two. */
-    private static final double GROWING = 1.4;
-
-    /** In a queue that grows evenly, the present calls take 1.5 times the mean. Without one they take the mean. */
-    private static final double SLOWING = 1.15;
-
-    /** The throughput has stopped rising when it is less than so many times its mean. */
-    private static final double LEVEL = 1.25;
 
     /** A pile stands once it has lasted so many times as long as judging its growth takes, for each unit of variability. */
     private static final double STANDING_PATIENCE = 5;
-
-    /** The present throughput is averaged over this last part of the pile's age. */
-    private static final double PRESENT = 0.25;
 
     /** The calls that a pause has held up come together, and are spread over up to this much of it. */
     private static final long LONGEST_PAUSE_NANOS = SECOND;
 
     private final LoadEstimator load;
 
-    // All since the backlog was last within the limit.
+    /** Null while the backlog is within the limit. */
+    private @Nullable Pile pile;
+
+    // When that was last so, and how things stood then.
     private long calmAt;
-    private boolean calm = true;
-    private Completions ended = new Completions();
-    private Completions present = new Completions();
-    private double firstBacklog;
-    private double backlogArea;
+    private double calmBacklog;
+    private double calmVariability = 1;
+
+    // The traffic since then.
     private double arrived;
     private double arrivedWork;
     private double usualWork;
-    private double pausedWork;
     private boolean newCallsEnded;
+
+    /** The traffic that the last pause may have held up. */
+    private double pausedWork;
 
     OverloadDetector(LoadEstimator load) {
         this.load = load;
     }
 
     boolean isCalm() {
-        return calm;
+        return pile == null;
     }
 
     /** What has ended since calls began to pile up. */
     Completions ended() {
-        return ended;
+        return pile == null ? new Completions() : pile.ended;
     }
 
-    /** What has ended in the last part of that time. */
-    Completions present() {
-        return present;
+    /** How many times their baselines the latest of those calls took. */
+    double slowdown() {
+        return pile == null ? 1 : pile.present.meanLatency() / pile.present.meanBaseline();
     }
 
     void reset(long now) {
+        pile = null;
         calmAt = now;
-        calm = true;
-        ended = new Completions();
-        present = new Completions();
-        backlogArea = 0;
+        calmVariability = load.variability();
         arrived = 0;
         arrivedWork = 0;
         usualWork = 0;
@@ -109,8 +104,9 @@ final class OverloadDetector {
 
     /** Only this share of the calls so far was of endpoints that are still here. */
     void retain(double share) {
-        ended.retain(share);
-        present.retain(share);
+        if (pile != null) {
+            pile.retain(share);
+        }
         // Those that have left did not wait, and so came at about their usual rate.
         arrivedWork = Math.max(0, arrivedWork - (1 - share) * usualWork);
         usualWork *= share;
@@ -118,34 +114,29 @@ final class OverloadDetector {
 
     /** {@code elapsedNanos} includes a pause, which the sample's length does not. */
     Verdict judge(RoundSample sample, long elapsedNanos, long now) {
-        double backlog = sample.backlog();
+        boolean calm = sample.backlog() <= load.limit();
         if (sample.interrupted) {
             pausedWork = sample.usualWork / sample.nanos * Math.min(LONGEST_PAUSE_NANOS, elapsedNanos);
-        } else if (backlog <= load.limit()) {
+        } else if (calm) {
             pausedWork *= load.keep(sample.nanos);
         }
-        if (backlog <= load.limit()) {
+        if (calm) {
             reset(now);
-            firstBacklog = backlog;
+            calmBacklog = sample.backlog();
             return Verdict.NONE;
         }
-        calm = false;
-        ended.roll(1, sample.ended, sample.nanos);
-        present.roll(Math.exp(-sample.nanos / (PRESENT * ended.nanos())), sample.ended, sample.nanos);
-        backlogArea += backlog * sample.nanos;
+        pile = pile == null ? new Pile(calmBacklog) : pile;
+        pile.add(sample, now);
         arrived += sample.admitted;
         arrivedWork += sample.arrivedWork;
         usualWork += sample.usualWork;
         newCallsEnded |= sample.newestEndedAt > calmAt;
-
-        if (sample.hung > present.calls() || isSurge(sample)) {
-            return Verdict.OVERLOAD;
-        }
-        return backlog > load.limit() + LEEWAY * (load.ceiling() - load.limit()) ? judgeShape(backlog) : Verdict.NONE;
+        boolean hung = sample.hung > pile.present.calls();
+        return hung || isSurge(pile, sample) ? Verdict.OVERLOAD : judgeShape(pile, sample.backlog());
     }
 
-    private boolean isSurge(RoundSample sample) {
-        double backlog = sample.backlog();
+    private boolean isSurge(Pile pile, RoundSample sample) {
+        Completions ended = pile.ended;
         // Calls that came in a burst must have had the time to end.
         double due = ended.calls() >= ENOUGH_ENDED
                 ? 0
@@ -153,31 +144,32 @@ final class OverloadDetector {
         // On shared cores a surge stops all new calls from ending, and the older ones still end in good time.
         boolean enoughEnded = newCallsEnded && ended.calls() >= Math.min(ENOUGH_ENDED, FEWEST_ENDED * arrived);
         boolean well = enoughEnded && load.isMoving() && !load.isSlowed();
-        if (well || ended.nanos() < Math.max(SHORTEST_SURGE_NANOS, due) || backlog < load.limit() + SURGE_BACKLOG) {
+        if (well
+                || pile.ageNanos() < Math.max(SHORTEST_SURGE_NANOS, due)
+                || sample.backlog() < load.limit() + SURGE_BACKLOG) {
             return false;
         }
-        double served = Math.max(ended.useful(), present.useful()) * ended.nanos();
+        double served = Math.max(ended.useful(), pile.present.useful()) * pile.ageNanos();
         double offered = arrivedWork + sample.inServerQueue * load.meanBaseline();
         double excess = offered - pausedWork - SURGE * Math.max(usualWork, served);
         return excess > SURGE_ERRORS * Math.sqrt(offered * load.span());
     }
 
-    private Verdict judgeShape(double backlog) {
+    private Verdict judgeShape(Pile pile, double backlog) {
         double patience = Math.max(SHORTEST_GROWTH_NANOS, FEWEST_GROWTH_SPANS * load.span());
-        boolean slowed = LoadEstimator.isSlowed(present);
-        if (ended.nanos() < patience || present.calls() < 1 || !slowed) {
+        if (pile.ageNanos() < patience || !pile.isLevel()) {
             return Verdict.NONE;
         }
-        double growth = (backlog - firstBacklog) / (backlogArea / ended.nanos() - firstBacklog);
-        double speedUp = present.throughput() / ended.throughput();
-        if (speedUp > LEVEL) {
+        boolean harmful = backlog > load.limit() + LEEWAY * (load.ceiling() - load.limit());
+        if (pile.isGrowing()) {
+            // A dependency that keeps getting slower looks just like a queue that grows slowly.
+            return !harmful || !pile.isSlowing()
+                    ? Verdict.NONE
+                    : pile.isCreeping(calmVariability) ? Verdict.UNCLEAR : Verdict.OVERLOAD;
+        }
+        if (pile.ageNanos() < STANDING_PATIENCE * calmVariability * patience) {
             return Verdict.NONE;
         }
-        // The number in flight also swings with the arrivals, but only a queue makes the calls slower with it.
-        boolean slowing = present.meanLatency() > SLOWING * ended.meanLatency();
-        if (slowing && growth > GROWING * Math.max(1, speedUp)) {
-            return Verdict.OVERLOAD;
-        }
-        return ended.nanos() > STANDING_PATIENCE * load.variability() * patience ? Verdict.STANDING : Verdict.NONE;
+        return pile.isNoQueue(calmVariability - 1) ? Verdict.SLOWER : harmful ? Verdict.UNCLEAR : Verdict.NONE;
     }
 }

@@ -133,8 +133,10 @@ final class Probe {
     /**
      * Revises the baselines. Of many endpoints a sample has each once or not at all. Those are a fair draw from the
      * rest, so what they show together is applied to all of them.
+     *
+     * @param outdated whether the old baselines are known to be wrong
      */
-    Result conclude(List<Endpoint> members) {
+    Result conclude(List<Endpoint> members, boolean outdated) {
         running = false;
         // An endpoint may have moved to another bottleneck, whose probe has used its sample up.
         sampled.removeIf(baseline -> baseline.sample.calls() == 0);
@@ -155,7 +157,7 @@ final class Probe {
         Set<Baseline> replaced = new HashSet<>();
         for (Baseline baseline : sampled) {
             double calls = baseline.sample.calls();
-            if (baseline.adoptSample()) {
+            if (baseline.adoptSample(outdated)) {
                 replaced.add(baseline);
             }
             after += calls * baseline.nanos();
@@ -207,6 +209,9 @@ final class Probe {
         /** A sample differs from the baselines when it is off by more than this and its own error. */
         private static final double TOLERANCE = 0.15;
 
+        /** From this difference on, the next probe comes early. */
+        private static final double DOUBT = 0.1;
+
         boolean isQuicker() {
             return seen < 1 - TOLERANCE - error;
         }
@@ -216,7 +221,7 @@ final class Probe {
         }
 
         boolean isDoubtful() {
-            return Math.abs(Math.log(seen)) > TOLERANCE + error / 2;
+            return Math.abs(Math.log(seen)) > DOUBT + error / 2;
         }
     }
 }

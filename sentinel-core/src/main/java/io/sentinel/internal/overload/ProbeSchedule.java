@@ -36,6 +36,9 @@ final class ProbeSchedule {
     /** The limit may be starving the workers once it is less than so many times the U of the last probe. */
     private static final double STARVING = 1.3;
 
+    /** A queue needs a busy worker. A U that shows hardly one means that the baselines are far too low. */
+    private static final double ONE_WORKER = 1.25;
+
     private final LoadEstimator load;
     private @Nullable Probe probe;
     private boolean restarted;
@@ -94,7 +97,9 @@ final class ProbeSchedule {
             start(true, now);
             return;
         }
-        boolean starving = load.limit() < STARVING * useful || load.useful() < useful / ROOMY;
+        boolean starving = (areOutdated() && load.isSlowed())
+                || load.limit() < STARVING * useful
+                || load.useful() < useful / ROOMY;
         boolean grown = load.useful() > useful * LoadEstimator.HEADROOM;
         double spacing = starving ? 1 : inDoubt || grown || anyGuess ? SPACING_IN_DOUBT : SPACING;
         if (now - endedAt > spacing * tookNanos) {
@@ -149,7 +154,7 @@ final class ProbeSchedule {
     }
 
     private void conclude(Probe running, List<Endpoint> members, double took, long now) {
-        Probe.Result result = running.conclude(members);
+        Probe.Result result = running.conclude(members, areOutdated());
         load.rebase(result.change());
         foundQueue = result.isQuicker();
         if (!foundQueue) {
@@ -162,6 +167,10 @@ final class ProbeSchedule {
         if ((foundQueue && running.limit > 1) || result.change() > Baseline.JUMP) {
             start(true, now);
         }
+    }
+
+    private boolean areOutdated() {
+        return load.useful() < ONE_WORKER;
     }
 
     private void rest(double took, boolean doubt, long now) {

@@ -1,8 +1,5 @@
 package io.sentinel.internal.overload;
 
-import static io.sentinel.internal.EngineClock.MILLISECOND;
-import static io.sentinel.internal.EngineClock.SECOND;
-
 import io.sentinel.spi.Call;
 import io.sentinel.spi.ServerQueue;
 import java.util.List;
@@ -19,21 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class ServerBacklog {
 
     /** This share of the threads is most of them. */
-    private static final double MOST_THREADS = 0.75;
-
-    /** Overdue calls that hold this share of the threads are what makes them scarce. Healthy calls have far fewer. */
-    private static final double HOGGED_THREADS = 0.2;
-
-    /** One overdue call is chance, however few threads there are. */
-    private static final int FEWEST_HOGGED = 2;
-
-    /** A call without a baseline is overdue at so many times the service's typical call, and no sooner than this. */
-    private static final double OVERDUE_TYPICAL_CALLS = 10;
-
-    private static final double SOONEST_OVERDUE_NANOS = 100.0 * MILLISECOND;
-
-    /** Before any call has ended, as the first calls of a process are slow. */
-    private static final double FIRST_OVERDUE_NANOS = 2.0 * SECOND;
+    static final double MOST_THREADS = 0.75;
 
     private volatile @Nullable ServerQueue queue;
 
@@ -43,7 +26,6 @@ final class ServerBacklog {
     private volatile double admittedShare = 1;
     private volatile double throughput;
     private volatile double useful;
-    private volatile int busy;
 
     void watch(ServerQueue watched) {
         queue = watched;
@@ -55,15 +37,16 @@ final class ServerBacklog {
         return watched != null && watched.serves(call.request()) && watched.threads() > 0;
     }
 
-    /** The threads that were in use when the round was read. */
-    int busyThreads() {
-        return busy;
+    /** How many threads the server may have; 0 if that is not known. */
+    int threads() {
+        ServerQueue watched = queue;
+        return watched == null ? 0 : watched.threads();
     }
 
-    static double overdueWithoutBaseline(double typicalNanos) {
-        return typicalNanos == 0
-                ? FIRST_OVERDUE_NANOS
-                : Math.max(SOONEST_OVERDUE_NANOS, OVERDUE_TYPICAL_CALLS * typicalNanos);
+    /** How many of them are in use; 0 if that is not known. */
+    int busyThreads() {
+        ServerQueue watched = queue;
+        return watched == null ? 0 : watched.busy();
     }
 
     /** Lays the queue on the bottleneck whose calls hold the most threads, as shedding those frees the most. */
@@ -72,7 +55,6 @@ final class ServerBacklog {
         if (watched == null) {
             return;
         }
-        busy = watched.busy();
         Bottleneck largest = bottlenecks.get(0);
         for (Bottleneck each : bottlenecks) {
             largest = held(each) > held(largest) ? each : largest;
@@ -85,7 +67,7 @@ final class ServerBacklog {
         othersInFlight = inFlight - largest.sample().inFlight;
         admittedShare = largest.load.admittedShare();
         throughput = largest.load.recentThroughput();
-        useful = largest.load.useful();
+        useful = largest.load.mostUseful();
         largest.sample().inServerQueue = waiting(largest, largest.sample().inFlight);
     }
 
@@ -112,31 +94,5 @@ final class ServerBacklog {
         ServerQueue watched = queue;
         double rate = throughput / Math.max(Double.MIN_NORMAL, admittedShare);
         return watched == null ? 0 : watched.delayNanos() + (rate == 0 ? 0 : (long) (watched.waiting() / rate));
-    }
-
-    /**
-     * The threads that overdue calls hold, if so many that the last threads must be kept from them; otherwise 0. A
-     * stream may be open without a thread, so only busy threads that no other call explains are counted.
-     */
-    int hoggedThreads(List<Endpoint> endpoints) {
-        ServerQueue watched = queue;
-
-        if (watched == null || busy == 0 || busy < MOST_THREADS * watched.threads()) {
-            return 0;
-        }
-        int overdue = 0;
-        int others = 0;
-        for (Endpoint endpoint : endpoints) {
-            overdue += endpoint.overdue() + endpoint.lingering();
-            others += endpoint.open() - endpoint.overdue();
-        }
-        int hogged = Math.min(overdue, busy - others);
-        return hogged >= Math.max(FEWEST_HOGGED, HOGGED_THREADS * watched.threads()) ? hogged : 0;
-    }
-
-    /** Whether the endpoint is one of those whose overdue calls hold the threads. */
-    static boolean isHog(Endpoint endpoint) {
-        int overdue = endpoint.overdue() + endpoint.lingering();
-        return overdue >= Math.max(FEWEST_HOGGED, Endpoint.MANY_OVERDUE * (endpoint.open() + endpoint.lingering()));
     }
 }

@@ -13,7 +13,7 @@ final class SharingEvidence {
     private static final double LEAST_SPREAD = 0.02;
 
     /** A wait below this share of the baseline is lost in the baseline's own error. */
-    private static final double VISIBLE_WAIT = 0.25;
+    static final double VISIBLE_WAIT = 0.25;
 
     private final LatencyStats excesses = new LatencyStats();
     private final LatencyStats expectedWaits = new LatencyStats();

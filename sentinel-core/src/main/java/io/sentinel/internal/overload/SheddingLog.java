@@ -162,20 +162,4 @@ final class SheddingLog {
     private static String text(String name) {
         return LogText.field(name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) + "..." : name);
     }
-
-    /** The cause for a bottleneck. */
-    static String causeAt(Bottleneck bottleneck) {
-
-        if (bottleneck.hasWaitedForServer()) {
-            return "requests queue for the server's threads";
-        }
-        if (bottleneck.hasBegunAsTest()) {
-            return "calls have become slower and pile up";
-        }
-        if (bottleneck.isHanging()) {
-            return "the calls in flight do not end";
-        }
-        // U and the baselines may still be guesses by now, so their figures are left out.
-        return "calls queue for something inside or behind this service, such as a pool or the CPU";
-    }
 }

@@ -67,6 +67,11 @@ final class StreamDetector {
         return overtaken;
     }
 
+    /** Whether a later call has ended promptly, so that the open ones of this cohort were not in its way. */
+    boolean hasOvertaken(Cohort cohort) {
+        return newestPromptAt > cohort.openedAt;
+    }
+
     /** Takes in calls that have ended before the horizon. */
     void ended(int calls, long openedAt, boolean prompt) {
         ended += calls;
@@ -120,14 +125,14 @@ final class StreamDetector {
 
     /**
      * Whether the calls now need longer than the horizon even under a limit. Calls that a stall has held up succeed
-     * late as well, but all at once, and prompt ones follow them.
+     * late as well, but all at once, and the later ones end in time.
      */
     private boolean hasBecomeSlow(long now) {
         if (!succeededLate) {
             return false;
         }
         succeededLate = false;
-        if (newestPromptAt >= lateSince) {
+        if (newestEndedAt >= lateSince) {
             lateSince = now;
         }
         return now - lateSince > horizonNanos;

@@ -8,8 +8,8 @@ sealed interface Terms {
 
     record Free() implements Terms {}
 
-    /** Every call is refused, because the overdue calls of such endpoints hold so many of the server's threads. */
-    record Hogging(int threads, SheddingLog log) implements Terms {}
+    /** All but the trial calls are refused, because overdue calls hold so many of the server's threads. */
+    record Hogging(int threads, int trialCalls, SheddingLog log) implements Terms {}
 
     /**
      * The endpoint has no baseline, and shares the cap of {@link ColdStart}.

@@ -34,6 +34,48 @@ enum Incident {
         }
     },
 
+    /** The times of a struggling dependency are widely spread, so the pile takes long to reach its height. */
+    ERRATIC_DEPENDENCY("It goes from 20 to 300 ms, with a long tail", 200) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 100, THREAD, around(0.02));
+            load.during("/a", "", 100, THREAD, random -> 0.3 * Math.exp(random.nextGaussian() - 0.5));
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(Figure.under("its route refused", result.refused(route("/a")), 0.03));
+        }
+    },
+
+    /** Only a test can tell this from a queue that grows slowly, and that refuses some calls. */
+    CREEPING_DEPENDENCY("It creeps from 20 ms to 1 s in 20 s", 200) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 100, THREAD, around(0.02));
+            for (double at = ONSET; at < load.end; at += STEP) {
+                double work = Math.min(1, 0.02 + (at - ONSET) / 20);
+                load.send("/a", "", 100, THREAD, around(work), at, at + STEP);
+            }
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(Figure.under("its route refused", result.refused(route("/a")), 0.1));
+        }
+    },
+
+    SLOW_TAIL("A tenth of a quick route's calls take 2 s, and a burst comes", 200) {
+        @Override
+        void send(Load load) {
+            ToDoubleFunction<RandomGenerator> work =
+                    random -> around(random.nextInt(10) == 0 ? 2 : 0.004).applyAsDouble(random);
+            load.before("/a", 120, THREAD, around(0.004));
+            load.during("/a", "", 120, THREAD, work);
+            load.send("/a", "", 360, THREAD, work, LATER, LATER + 2);
+        }
+    },
+
     HUNG_DEPENDENCY("A dependency hangs for good", 200) {
         @Override
         void send(Load load) {
@@ -45,6 +87,39 @@ enum Incident {
         @Override
         List<Figure> judge(Result result) {
             return List.of(Figure.atLeast("the other route answered", result.inTime(route("/b")), 0.99));
+        }
+    },
+
+    HEALED_DEPENDENCY("It heals, but its old calls never end", 200) {
+        @Override
+        void send(Load load) {
+            load.before("/a", 300, THREAD, around(0.005));
+            load.send("/a", "", 300, THREAD, random -> FOR_GOOD, ONSET, LATER);
+            load.send("/a", "", 300, THREAD, around(0.005), LATER, load.end);
+            load.always("/b", "", 100, THREAD, around(0.005));
+            load.always("/c", "", 10, ASYNC, random -> 30);
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            Result healed = new Result(result.exchanges, LATER + 2, result.end);
+            return List.of(
+                    Figure.atLeast("its route answered", healed.inTime(route("/a")), 0.99),
+                    Figure.under("long polls refused", result.refused(route("/c")), 0.001));
+        }
+    },
+
+    CACHE_MISSES("Only a cache's misses overload the pool", 200) {
+        @Override
+        void send(Load load) {
+            overloadPool(load);
+            load.before("/a", 9 * 0.5 * POOL_RATE, THREAD, around(0.002));
+            load.during("/a", "", 9 * 3 * POOL_RATE, THREAD, around(0.002));
+        }
+
+        @Override
+        List<Figure> judge(Result result) {
+            return List.of(Figure.atLeast("pool used", result.goodput(POOL, CONNECTIONS), 0.9));
         }
     },
 
@@ -218,7 +293,7 @@ enum Incident {
         }
     },
 
-    COLD_START("Healthy: 200 workers start cold at 0.8x", 200) {
+    COLD_START("Healthy: 200 workers start cold at 0.8x, with the CPU used up", 200) {
         @Override
         void send(Load load) {
             load.always("/a", "", 0.8 * threads / COLD_WORK, THREAD, around(COLD_WORK));
@@ -235,6 +310,9 @@ enum Incident {
     private static final double LATER = ONSET + 3;
 
     private static final double SETTLING = 10;
+
+    /** A gradual change is made in steps of this length. */
+    private static final double STEP = 0.1;
 
     static final double FOR_GOOD = 3600;
 
@@ -263,7 +341,7 @@ enum Incident {
 
     /** The share of the CPU that the process uses for other things than its calls, as a JVM's compiler does. */
     double otherCpuUsage(double time) {
-        return this == POLLS_AT_BUSY_START && time < ONSET ? 1 : 0;
+        return (this == POLLS_AT_BUSY_START || this == COLD_START) && time < ONSET ? 1 : 0;
     }
 
     /** When a run in real time ends. What is lost as an incident begins weighs more in it than in a longer one. */
@@ -272,8 +350,8 @@ enum Incident {
             case SLOW_DEPENDENCY -> ONSET + 15;
             case COSTLY_TENANT -> ONSET + SETTLING + 10;
             case HUNG_DEPENDENCY, LONG_POLLS, POLLS_AT_BUSY_START, EVENT_STREAMS, COLD_START -> ONSET + 4;
-            case SILENT_POLLS -> ONSET + 8;
-            case EVENT_LOOPS -> ONSET + 20;
+            case SILENT_POLLS, HEALED_DEPENDENCY -> ONSET + 8;
+            case EVENT_LOOPS, CREEPING_DEPENDENCY -> ONSET + 20;
             default -> ONSET + 12;
         };
     }

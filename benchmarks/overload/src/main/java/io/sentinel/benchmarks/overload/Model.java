@@ -88,8 +88,8 @@ final class Model implements ServerQueue {
     }
 
     /** The workers are cores only for a service that is CPU-bound. */
-    double cpuUsage() {
-        return scenario.workload() == Workload.CPU_BOUND ? Math.min(1, serving.size() / (double) threads()) : 0;
+    int waitingForCpu() {
+        return scenario.workload() == Workload.CPU_BOUND ? Math.max(0, serving.size() - threads()) : 0;
     }
 
     private double speed() {

@@ -191,7 +191,7 @@ enum RealServer {
         }
 
         @GetMapping(
-                path = "/a",
+                path = {"/a", "/c"},
                 params = {"use=ASYNC", "!forGood"})
         CompletableFuture<String> poll(@RequestParam("seconds") double seconds) {
             return new CompletableFuture<String>()

@@ -191,6 +191,8 @@ public final class Report {
                 case THREADS_RUN_OUT, HUNG_DEPENDENCY ->
                     List.of(RealServer.TOMCAT, RealServer.JETTY, RealServer.UNDERTOW);
                 case MANY_THREADS_RUN_OUT -> List.of(RealServer.JETTY);
+                // Two cores cannot send that many requests.
+                case CACHE_MISSES -> List.of();
                 case EVENT_LOOPS -> List.of(RealServer.NETTY);
                 default -> List.of(RealServer.TOMCAT);
             };

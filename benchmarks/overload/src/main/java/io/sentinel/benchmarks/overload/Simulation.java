@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleSupplier;
+import java.util.function.IntSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -82,7 +83,7 @@ final class Simulation {
                     seed,
                     Protection.of(engine),
                     seconds -> time.advance(Duration.ofNanos(Math.max(0, (long) (seconds * 1e9) - time.nanoTime()))));
-            cpu.usage = model::cpuUsage;
+            cpu.waiting = model::waitingForCpu;
             // The load goes on for one more deadline, so that the last requests get their chance.
             model.runTo(scenario.end() + Scenario.DEADLINE);
             return model.close();
@@ -93,10 +94,16 @@ final class Simulation {
     private static final class SimulatedCpu implements SystemMonitor {
 
         DoubleSupplier usage = () -> 0;
+        IntSupplier waiting = () -> 0;
 
         @Override
         public double cpuUsage() {
             return usage.getAsDouble();
+        }
+
+        @Override
+        public int threadsWaitingForCpu() {
+            return waiting.getAsInt();
         }
 
         @Override

@@ -76,7 +76,7 @@ class OverloadTest {
         Scenario scenario =
                 Scenario.of(workload, 4).then(3, 0.8).then(8, 0.8, 2, 1).then(25, 0.8);
 
-        assertThat(LongStream.range(SEED, SEED + 50)
+        assertThat(LongStream.range(SEED, SEED + 200)
                         .mapToDouble(seed -> Simulation.adaptive(scenario, seed).refusedShare(16, 36))
                         .average()
                         .orElseThrow())
@@ -201,13 +201,57 @@ class OverloadTest {
         assertThat(tally.goodput(5, 10)).isGreaterThan(0.92);
     }
 
-    /** With this seed most of a probe's calls are still open when it ends. */
+    /** Most of a probe's calls can still be open when it ends. */
     @Test
     void theOpenCallsOfAProbeShowThatALongTailHasDoubled() {
-        Tally tally = Simulation.adaptive(
-                Scenario.of(Workload.HEAVY_TAIL, 200).then(10, 0.8).then(10, 0.8, 200, 2), 900_003);
+        Scenario scenario = Scenario.of(Workload.HEAVY_TAIL, 200).then(10, 0.8).then(10, 0.8, 200, 2);
 
-        assertThat(tally.goodput(15, 20)).isGreaterThan(0.9);
+        assertThat(LongStream.range(900_000, 900_010)
+                        .mapToDouble(seed -> Simulation.adaptive(scenario, seed).goodput(15, 20))
+                        .average()
+                        .orElseThrow())
+                .isGreaterThan(0.92);
+    }
+
+    /** The backlog from before the limit takes longer than the horizon to drain, which must not pass for a stream. */
+    @ParameterizedTest
+    @ValueSource(longs = {1001, 1002, 1003})
+    void aPoolThatBecomesFarSlowerStaysProtected(long seed) {
+        Incident.Load load = new Incident.Load(new SplittableRandom(seed), 40, new ArrayList<>());
+        load.before("/a", 200, Exchange.Use.POOL, random -> 0.02 * random.nextDouble(0.8, 1.2));
+        load.during("/a", "", 200, Exchange.Use.POOL, random -> 0.5 * random.nextDouble(0.8, 1.2));
+        Simulation.play(Incident.OWN_POOL, load.exchanges(), true, false);
+
+        assertThat(load.exchanges().stream().filter(each -> each.sent > 30 && each.sent < 38 && !each.refused))
+                .hasSizeGreaterThan(100)
+                .allMatch(each -> each.answered - each.sent < 2);
+    }
+
+    /** The test of the pile must hold back all the routes, although none shows a wait against its new baseline. */
+    @ParameterizedTest
+    @ValueSource(longs = {1005, 1018, 1039})
+    void aSlightOverloadOfAPoolThatManyRoutesShareIsFound(long seed) {
+        Incident.Load load = new Incident.Load(new SplittableRandom(seed), 40, new ArrayList<>());
+        for (int route = 1; route <= 6; route++) {
+            double work = 0.02 * route / 3.5;
+            load.send("/" + route, "", 50, Exchange.Use.POOL, random -> work * random.nextDouble(0.6, 1.4), 0, 10);
+            load.send("/" + route, "", 50, Exchange.Use.POOL, random -> work * random.nextDouble(0.9, 2.1), 10, 40);
+        }
+        load.exchanges().sort(Comparator.comparingDouble(each -> each.sent));
+        Simulation.play(Incident.OWN_POOL, load.exchanges(), true, true);
+
+        assertThat(new Incident.Result(load.exchanges(), 10, 40).goodput(Exchange.Use.POOL, Incident.CONNECTIONS))
+                .isGreaterThan(0.9);
+    }
+
+    /** Two workers often end no call for a moment, which must not put all fifty endpoints on trial again. */
+    @Test
+    void manyEndpointsOfASmallPoolStayUnderItsLimit() {
+        Scenario scenario = Scenario.of(Workload.MANY_ENDPOINTS, 4).then(10, 2).then(10, 2, 4, 2);
+
+        assertThat(LongStream.range(SEED, SEED + 30)
+                        .mapToDouble(seed -> Simulation.adaptive(scenario, seed).goodput(15, 20)))
+                .allMatch(goodput -> goodput > 0.7);
     }
 
     @Test
