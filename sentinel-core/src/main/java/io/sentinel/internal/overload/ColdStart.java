@@ -25,7 +25,7 @@ final class ColdStart {
     /** The time between readings of those threads. */
     private static final long CPU_READING_NANOS = 10 * MILLISECOND;
 
-    /** Threads that one lock or pause has held up want a core together, so a second reading must confirm the first. */
+    /** Threads that one lock or pause has held up want a core together, so several readings must agree. */
     private static final int CPU_READINGS = 3;
 
     /** The ended calls times the squared slope. Fewer can all be slow by chance. From simulation of long polls. */

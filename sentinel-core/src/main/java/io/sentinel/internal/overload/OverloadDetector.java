@@ -93,7 +93,11 @@ final class OverloadDetector {
     }
 
     void reset(long now) {
-        pile = null;
+        watchAnew(null, now);
+    }
+
+    private void watchAnew(@Nullable Pile standing, long now) {
+        pile = standing;
         calmAt = now;
         calmVariability = load.variability();
         arrived = 0;
@@ -132,7 +136,7 @@ final class OverloadDetector {
         usualWork += sample.usualWork;
         newCallsEnded |= sample.newestEndedAt > calmAt;
         boolean hung = sample.hung > pile.present.calls();
-        return hung || isSurge(pile, sample) ? Verdict.OVERLOAD : judgeShape(pile, sample.backlog());
+        return hung || isSurge(pile, sample) ? Verdict.OVERLOAD : judgeShape(pile, sample.backlog(), now);
     }
 
     private boolean isSurge(Pile pile, RoundSample sample) {
@@ -155,7 +159,7 @@ final class OverloadDetector {
         return excess > SURGE_ERRORS * Math.sqrt(offered * load.span());
     }
 
-    private Verdict judgeShape(Pile pile, double backlog) {
+    private Verdict judgeShape(Pile pile, double backlog, long now) {
         double patience = Math.max(SHORTEST_GROWTH_NANOS, FEWEST_GROWTH_SPANS * load.span());
         if (pile.ageNanos() < patience || !pile.isLevel()) {
             return Verdict.NONE;
@@ -170,6 +174,13 @@ final class OverloadDetector {
         if (pile.ageNanos() < STANDING_PATIENCE * calmVariability * patience) {
             return Verdict.NONE;
         }
-        return pile.isNoQueue(calmVariability - 1) ? Verdict.SLOWER : harmful ? Verdict.UNCLEAR : Verdict.NONE;
+        if (pile.isNoQueue(calmVariability - 1)) {
+            return Verdict.SLOWER;
+        }
+        if (!harmful) {
+            // A short queue may stand for hours, and its averages must not hide what comes then.
+            watchAnew(new Pile(backlog), now);
+        }
+        return harmful ? Verdict.UNCLEAR : Verdict.NONE;
     }
 }

@@ -27,6 +27,9 @@ final class Pile {
     /** The slow calls end at a level rate when that is less than so many times its mean. */
     private static final double LEVEL = 1.25;
 
+    /** At this U, even a single worker would often be idle. */
+    private static final double IDLE = 0.7;
+
     /** Calls that stand in one queue at one time have far less spread than this. */
     private static final double UNEQUAL = 0.5;
 
@@ -104,15 +107,16 @@ final class Pile {
     }
 
     /**
-     * Whether it lacks a mark of a queue, which holds up most calls, all about equally, and the more the higher it is.
+     * Whether it lacks a mark of a queue. That keeps a worker busy, and holds up most calls, all about equally, and the
+     * more the higher it is.
      *
      * @param ownSpread that of the calls' times before it began, which shared cores would keep
      */
     boolean isNoQueue(double ownSpread) {
-        double rise = height / (firstHeight - FIRST_CALLS / 2);
+        double rise = height / ((base + firstHeight) / 2);
         // A queue would have slowed the calls by that factor, and anything else not at all. Its root lies between.
         boolean asSlowAtFirst = rise > FAR_HIGHER && slowNow.mean() < Math.sqrt(rise) * slowFirst.mean();
-        return slow.calls() < ended.calls() / 2 || slowNow.spread() > ownSpread + UNEQUAL || asSlowAtFirst;
+        return ended.useful() < IDLE || slow.calls() < ended.calls() / 2 || slowNow.spread() > ownSpread + UNEQUAL || asSlowAtFirst;
     }
 
     private double speedUp() {

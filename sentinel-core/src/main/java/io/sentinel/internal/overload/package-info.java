@@ -9,14 +9,15 @@
  * calls are in flight or 2,000, and whether the rest stand in a queue or share the cores. A limit somewhat above U keeps
  * the workers busy and the wait short. Below the capacity U equals the limit, which so grows until U stops following.
  * BBR [1] limits a connection's data in flight in the same way, from its delivery rate and its round-trip time. As there,
- * a {@code Probe} empties the queue now and then to measure the baselines again. Where U is too small for a probe to
- * meet the rare long calls, {@code TailEvidence} finds them.
+ * a {@code Probe} empties the queue now and then to measure the baselines again.
  *
- * <p><b>When.</b> There is no limit until the {@code OverloadDetector} finds a queue that keeps growing. Many calls in
- * flight are no evidence by themselves. The limit starts at the length of that queue. Refusals lower it and idle workers
- * raise it, so a false alarm costs few calls, and it is lifted once it refuses none. Before an endpoint has a baseline,
- * {@code ColdStart} watches whether even its quickest calls get slower. {@code ServerBacklog} adds the requests that
- * wait in front of the engine, and keeps the server's last threads from calls that hang.
+ * <p><b>When.</b> There is no limit until the {@code OverloadDetector} finds a surge, or a {@code Pile} of calls that
+ * keeps growing. Many calls in flight are no evidence by themselves: a pile without the marks of a queue only renews the
+ * baselines, and a doubtful one is tested by a probe. {@code Shedding} starts the limit at the length of the queue.
+ * Refusals lower it and idle workers raise it, so a false alarm costs few calls, and it is lifted once it refuses none.
+ * Before an endpoint has a baseline, {@code ColdStart} watches whether its calls wait for the CPU, or even the quickest
+ * get slower. {@code ServerBacklog} adds the requests that wait in front of the engine, and {@code ThreadReserve} keeps
+ * the server's last threads from calls that hang.
  *
  * <p><b>Which calls.</b> The {@code StreamDetector} keeps streams and long polls out of all this.
  *
@@ -45,8 +46,8 @@
  *
  * <ol>
  *   <li>Nothing is refused while calls end at about their baselines, however many are in flight.
- *   <li>Once an endpoint has settled, its baseline rises only from calls that met next to no queue, or until a probe has
- *       checked it. So a queue cannot teach the limit that waiting is normal.
+ *   <li>Once an endpoint has settled, its baseline rises only from calls that met next to no queue, or as a guess that
+ *       the next overload begins by probing. So a queue cannot teach the limit that waiting is normal.
  *   <li>Every limit is at least 1 and every place is given up at a horizon, so something is always admitted.
  *   <li>A gate's count is set anew from the cohorts in each round, so no race or leak outlasts one.
  *   <li>A limit that has stopped refusing is lifted.
