@@ -97,7 +97,8 @@ final class Baseline {
         recent.add(calls, nanos);
         recent.fadeTo(ENOUGH_CALLS * (1 + Math.max(spread(), recent.spread())));
         double atMost = recent.mean() * (1 + SIGNIFICANT * Math.sqrt((1 + spread()) / recent.calls()));
-        if (atMost < nanos()) {
+        // Quick calls end first, so a wide spread needs many to have met its long ones.
+        if (atMost < nanos() && recent.calls() > ENOUGH_CALLS * (spread() - 1)) {
             scale(atMost / nanos());
         }
     }

@@ -165,9 +165,7 @@ final class Endpoint {
                 cohort.unqueued = at.isUnqueued(kind() == Kind.SETTLED ? 0 : sample.unmeasured);
                 cohort.behindQueue = at.queue.exists();
             }
-            if (cohort.terms instanceof Terms.Hogging) {
-                threads.noteTrial(cohort, now);
-            }
+            threads.note(cohort, now);
             admitted += cohort.newlyAdmitted - (failedAtOnce(cohort) ? cohort.failures.calls : 0);
             book(cohort, cohort.successes, true, at, coldStart);
             if (!failedAtOnce(cohort)) {

@@ -357,10 +357,10 @@ final class FairShare {
             // Failures are often the first to end, and would make a tenant look cheap.
             if (outcome == Outcome.SUCCESS) {
                 double nanos = (double) (endNanos - call.nanos());
-                // The wait is uncertain, so the cost moves no further than it must.
+                // The wait is uncertain, so the cost moves no further than it must. A cache's hit skips it.
                 double cost =
                         Math.max(nanos - WAIT_ERROR * waitNanos, Math.min(nanos - waitNanos / WAIT_ERROR, claim.cost));
-                claim.usage.ended(cost, claim.cost);
+                claim.usage.ended(Math.max(0, cost), claim.cost);
             }
             permit.complete(call, outcome, endNanos);
         }

@@ -105,7 +105,7 @@ final class LimitController {
             Shedding shedding = each.shedding();
             FairShare.Limits limits = shedding == null ? null : shedding.nextLimits();
             for (Endpoint member : each.members) {
-                publish(member, each, limits, now);
+                publish(member, each, limits);
             }
             each.log.update(shedding != null && shedding.isRefusing(now), each::cause, now);
             logs.add(each.log);
@@ -129,7 +129,7 @@ final class LimitController {
                 : one.sample().inFlight > other.sample().inFlight;
     }
 
-    private void publish(Endpoint member, Bottleneck at, FairShare.@Nullable Limits limits, long now) {
+    private void publish(Endpoint member, Bottleneck at, FairShare.@Nullable Limits limits) {
         Shedding shedding = at.shedding();
         Bottleneck first = bottlenecks.get(0);
         boolean hog = member.threads.isHog();
@@ -143,6 +143,6 @@ final class LimitController {
             terms = new Terms.Capped(member.open() == 0 ? 1 : 0, first.log);
             gate = coldStart.gate;
         }
-        member.publish(hog && !member.isQueueing() ? reserve.termsOf(member, now) : terms, gate);
+        member.publish(hog && !member.isQueueing() ? reserve.termsOf(member) : terms, gate);
     }
 }

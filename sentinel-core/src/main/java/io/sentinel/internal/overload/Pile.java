@@ -116,7 +116,10 @@ final class Pile {
         double rise = height / ((base + firstHeight) / 2);
         // A queue would have slowed the calls by that factor, and anything else not at all. Its root lies between.
         boolean asSlowAtFirst = rise > FAR_HIGHER && slowNow.mean() < Math.sqrt(rise) * slowFirst.mean();
-        return ended.useful() < IDLE || slow.calls() < ended.calls() / 2 || slowNow.spread() > ownSpread + UNEQUAL || asSlowAtFirst;
+        return ended.useful() < IDLE
+                || slow.calls() < ended.calls() / 2
+                || slowNow.spread() > ownSpread + UNEQUAL
+                || asSlowAtFirst;
     }
 
     private double speedUp() {

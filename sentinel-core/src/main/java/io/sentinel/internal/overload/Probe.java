@@ -44,6 +44,9 @@ final class Probe {
     /** Calls that have truly slowed alone are learned in steps of this size, which the limit's headroom absorbs. */
     private static final double MOST_RISE_ALONE = 1.25;
 
+    /** Calls that take more than this share of the time of others are of the same kind. */
+    private static final double SHORTER = 0.6;
+
     /** A wide spread has the dip filled up to so many times for the sample. */
     private static final double MOST_FILLINGS = 2;
 
@@ -169,10 +172,12 @@ final class Probe {
 
     /**
      * A queue that the dip has left shows most in short calls, and would raise their baseline and so the next dip. Small
-     * tenants' calls therefore count as little more slowed than the other calls of their endpoint.
+     * tenants' calls that are shorter than the other calls of their endpoint therefore count as little more slowed.
      */
     private static void discountWait(Endpoint member) {
-        if (member.baseline.sample.calls() > 0 || member.baseline.isGuess()) {
+        double others = Math.max(member.baseline.nanos(), member.baseline.sample.mean());
+        boolean shorter = member.smallBaseline.sample.mean() < SHORTER * others;
+        if (shorter && (member.baseline.sample.calls() > 0 || member.baseline.isGuess())) {
             double most = MOST_RISE_ALONE * Math.max(1, compare(List.of(member.baseline)).seen);
             member.smallBaseline.sample.scale(Math.min(1, most / compare(List.of(member.smallBaseline)).seen));
         }

@@ -24,6 +24,7 @@ final class ServerModel implements ServerQueue {
     private static final double REFUSAL = 0.0001;
 
     private final Incident incident;
+    private final int poolSize;
     private final Sentinel engine;
     private final ManualTimeSource time;
     private final Queue<Event> events = new PriorityQueue<>();
@@ -35,7 +36,8 @@ final class ServerModel implements ServerQueue {
     private int busy;
     private int connections;
 
-    ServerModel(Incident incident, Sentinel engine, ManualTimeSource time) {
+    ServerModel(Incident incident, int poolSize, Sentinel engine, ManualTimeSource time) {
+        this.poolSize = poolSize;
         this.incident = incident;
         this.engine = engine;
         this.time = time;
@@ -118,7 +120,7 @@ final class ServerModel implements ServerQueue {
     }
 
     private void fillConnections() {
-        while (connections < Incident.CONNECTIONS && !forConnection.isEmpty()) {
+        while (connections < poolSize && !forConnection.isEmpty()) {
             connections++;
             forConnection.remove().run();
         }

@@ -50,6 +50,10 @@ final class Simulation {
     }
 
     static void play(Incident incident, List<Exchange> exchanges, boolean adaptive, boolean autopilot) {
+        play(incident, Incident.CONNECTIONS, exchanges, adaptive, autopilot);
+    }
+
+    static void play(Incident incident, int poolSize, List<Exchange> exchanges, boolean adaptive, boolean autopilot) {
         ManualTimeSource time = new ManualTimeSource();
         SimulatedCpu cpu = new SimulatedCpu();
         cpu.usage = () -> incident.otherCpuUsage(time.nanoTime() / 1e9);
@@ -60,7 +64,7 @@ final class Simulation {
                 .adaptive(adaptive)
                 .outbound(OutboundSettings.builder().all(autopilot).build())
                 .build()) {
-            new ServerModel(incident, engine, time).play(exchanges);
+            new ServerModel(incident, poolSize, engine, time).play(exchanges);
         }
     }
 

@@ -244,6 +244,41 @@ class OverloadTest {
                 .isGreaterThan(0.9);
     }
 
+    /** The old calls never end. Later another route needs most of the threads that are left. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5, 10})
+    void routesThatHungOnOneDependencyAllReturn(int routes) {
+        Incident.Load load = new Incident.Load(new SplittableRandom(SEED), 120, new ArrayList<>());
+        for (int route = 0; route < routes; route++) {
+            load.send("/" + route, "", 40.0 / routes, Exchange.Use.THREAD, random -> 0.03, 0, 10);
+            load.send("/" + route, "", 40.0 / routes, Exchange.Use.THREAD, random -> Incident.FOR_GOOD, 10, 40);
+            load.send("/" + route, "", 40.0 / routes, Exchange.Use.THREAD, random -> 0.03, 40, 120);
+        }
+        load.send("/slow", "", 40, Exchange.Use.THREAD, random -> 0.5, 90, 120);
+        load.exchanges().sort(Comparator.comparingDouble(each -> each.sent));
+        Simulation.play(Incident.OWN_POOL, load.exchanges(), true, true);
+
+        assertThat(new Incident.Result(load.exchanges(), 70, 120).inTime(each -> true))
+                .isGreaterThan(0.99);
+    }
+
+    /** The small tenant's baseline is as out of date as the other's, and must be corrected with it. */
+    @ParameterizedTest
+    @ValueSource(longs = {SEED, SEED + 1, SEED + 2, SEED + 3, SEED + 4, SEED + 5})
+    void aFloodOnAPoolThatHasSlowedDownIsSharedFairly(long seed) {
+        Incident.Load load = new Incident.Load(new SplittableRandom(seed), 90, new ArrayList<>());
+        load.send("/a", "small", 30, Exchange.Use.POOL, random -> 0.02 * random.nextDouble(0.7, 1.3), 0, 20);
+        load.send("/a", "small", 30, Exchange.Use.POOL, random -> 0.16 * random.nextDouble(0.7, 1.3), 20, 90);
+        load.send("/a", "large", 300, Exchange.Use.POOL, random -> 0.16 * random.nextDouble(0.7, 1.3), 40, 90);
+        load.always("/b", "small", 50, Exchange.Use.THREAD, random -> 0.02);
+        load.exchanges().sort(Comparator.comparingDouble(each -> each.sent));
+        Simulation.play(Incident.OWN_POOL, 16, load.exchanges(), true, false);
+
+        Incident.Result result = new Incident.Result(load.exchanges(), 55, 90);
+        assertThat(result.goodput(Exchange.Use.POOL, 16)).isGreaterThan(0.9);
+        assertThat(result.inTime(each -> each.tenant.equals("small"))).isGreaterThan(0.98);
+    }
+
     /** Two workers often end no call for a moment, which must not put all fifty endpoints on trial again. */
     @Test
     void manyEndpointsOfASmallPoolStayUnderItsLimit() {
