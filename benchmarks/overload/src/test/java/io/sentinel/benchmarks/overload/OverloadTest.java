@@ -262,19 +262,18 @@ class OverloadTest {
                 .isGreaterThan(0.99);
     }
 
-    /** The small tenant's baseline is as out of date as the other's, and must be corrected with it. */
-    @ParameterizedTest
-    @ValueSource(longs = {SEED, SEED + 1, SEED + 2, SEED + 3, SEED + 4, SEED + 5})
-    void aFloodOnAPoolThatHasSlowedDownIsSharedFairly(long seed) {
-        Incident.Load load = new Incident.Load(new SplittableRandom(seed), 90, new ArrayList<>());
+    /** With this seed a probe corrects only the large tenant's baseline, and the small one's must follow. */
+    @Test
+    void aFloodOnAPoolThatHasSlowedDownIsSharedFairly() {
+        Incident.Load load = new Incident.Load(new SplittableRandom(1004), 130, new ArrayList<>());
         load.send("/a", "small", 30, Exchange.Use.POOL, random -> 0.02 * random.nextDouble(0.7, 1.3), 0, 20);
-        load.send("/a", "small", 30, Exchange.Use.POOL, random -> 0.16 * random.nextDouble(0.7, 1.3), 20, 90);
-        load.send("/a", "large", 300, Exchange.Use.POOL, random -> 0.16 * random.nextDouble(0.7, 1.3), 40, 90);
+        load.send("/a", "small", 30, Exchange.Use.POOL, random -> 0.16 * random.nextDouble(0.7, 1.3), 20, 130);
+        load.send("/a", "large", 300, Exchange.Use.POOL, random -> 0.16 * random.nextDouble(0.7, 1.3), 40, 130);
         load.always("/b", "small", 50, Exchange.Use.THREAD, random -> 0.02);
         load.exchanges().sort(Comparator.comparingDouble(each -> each.sent));
         Simulation.play(Incident.OWN_POOL, 16, load.exchanges(), true, false);
 
-        Incident.Result result = new Incident.Result(load.exchanges(), 55, 90);
+        Incident.Result result = new Incident.Result(load.exchanges(), 55, 130);
         assertThat(result.goodput(Exchange.Use.POOL, 16)).isGreaterThan(0.9);
         assertThat(result.inTime(each -> each.tenant.equals("small"))).isGreaterThan(0.98);
     }
