@@ -119,7 +119,9 @@ final class Bottlenecks {
     }
 
     private static boolean isMisplaced(Endpoint member, Bottleneck at, boolean maySplit) {
-        if (!member.holdsPlaces() || at.members.size() == 1) {
+        // The wait of the only member that is measured is its own.
+        if (!member.holdsPlaces()
+                || at.members.stream().noneMatch(other -> !other.equals(member) && other.holdsPlaces())) {
             return false;
         }
         // The quickest calls end first, so those that have ended prove nothing while many others are overdue.

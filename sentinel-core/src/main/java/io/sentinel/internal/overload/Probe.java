@@ -47,11 +47,15 @@ final class Probe {
     /** Calls that take more than this share of the time of others are of the same kind. */
     private static final double SHORTER = 0.6;
 
+    /** U does not rise by this factor by chance. */
+    private static final double OUTGROWN = 3;
+
     /** A wide spread has the dip filled up to so many times for the sample. */
     private static final double MOST_FILLINGS = 2;
 
     final int limit;
     final long startedAt;
+    final double depth;
 
     private final Set<Baseline> sampled = new LinkedHashSet<>();
     private final double drainedBelow;
@@ -74,10 +78,16 @@ final class Probe {
                 limit * Math.min(MOST_FILLINGS, load.spread()));
         this.spanNanos = load.span();
         this.startedAt = now;
+        this.depth = depth;
     }
 
     boolean isRunning() {
         return running;
+    }
+
+    /** Whether it has no sample yet, and the draining backlog has shown a U for which the dip is far too deep. */
+    boolean isOutgrown(double useful) {
+        return admitted == 0 && depth * useful > OUTGROWN * limit;
     }
 
     boolean isSampling() {

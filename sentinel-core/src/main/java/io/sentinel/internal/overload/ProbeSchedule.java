@@ -124,6 +124,11 @@ final class ProbeSchedule {
             start(false, now);
             return false;
         }
+        if (running.isOutgrown(load.useful())) {
+            running.abandon();
+            probe = new Probe(load, running.depth, now);
+            return false;
+        }
         double openWork = 0;
         for (Endpoint member : members) {
             openWork += member.openProbeWork();

@@ -35,7 +35,7 @@ public final class Report {
     private static final double END = 25;
 
     /** Neither it nor the next few hundred were used for tuning. */
-    private static final long TARGETS_SEED = 930_000;
+    private static final long TARGETS_SEED = 940_000;
 
     private static final int INCIDENT_RUNS = 20;
 

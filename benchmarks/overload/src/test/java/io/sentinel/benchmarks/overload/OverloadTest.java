@@ -278,6 +278,22 @@ class OverloadTest {
         assertThat(result.inTime(each -> each.tenant.equals("small"))).isGreaterThan(0.98);
     }
 
+    /** With this seed the first probe begins when U is a tenth of the truth. */
+    @Test
+    void aProbeFollowsWhatTheDrainOfAFloodedStartShows() {
+        Tally tally = Simulation.adaptive(Scenario.of(Workload.HEAVY_TAIL, 16).then(5, 10), 930_002);
+
+        assertThat(tally.goodput(1, 3)).isGreaterThan(0.8);
+    }
+
+    /** With this seed the flooded route seems not to share a wait that is its own. */
+    @Test
+    void aFloodedRouteDoesNotLeaveItsLimitToTheStreams() {
+        Tally tally = Simulation.adaptive(Scenario.of(Workload.STREAMS, 200).then(5, 10), 930_002);
+
+        assertThat(tally.goodput(3, 5)).isGreaterThan(0.92);
+    }
+
     /** Two workers often end no call for a moment, which must not put all fifty endpoints on trial again. */
     @Test
     void manyEndpointsOfASmallPoolStayUnderItsLimit() {
