@@ -136,7 +136,7 @@ final class OverloadDetector {
         usualWork += sample.usualWork;
         newCallsEnded |= sample.newestEndedAt > calmAt;
         boolean hung = sample.hung > pile.present.calls();
-        return hung || isSurge(pile, sample) ? Verdict.OVERLOAD : judgeShape(pile, sample.backlog(), now);
+        return hung || isSurge(pile, sample) ? Verdict.OVERLOAD : judgeShape(pile, sample, now);
     }
 
     private boolean isSurge(Pile pile, RoundSample sample) {
@@ -159,22 +159,25 @@ final class OverloadDetector {
         return excess > SURGE_ERRORS * Math.sqrt(offered * load.span());
     }
 
-    private Verdict judgeShape(Pile pile, double backlog, long now) {
+    private Verdict judgeShape(Pile pile, RoundSample sample, long now) {
+        double backlog = sample.backlog();
         double patience = Math.max(SHORTEST_GROWTH_NANOS, FEWEST_GROWTH_SPANS * load.span());
         if (pile.ageNanos() < patience || !pile.isLevel()) {
             return Verdict.NONE;
         }
         boolean harmful = backlog > load.limit() + LEEWAY * (load.ceiling() - load.limit());
+        // Requests that wait for a thread are known to stand in a queue.
+        boolean seen = sample.waitsForServer();
         if (pile.isGrowing()) {
             // A dependency that keeps getting slower looks just like a queue that grows slowly.
-            return !harmful || !pile.isSlowing()
+            return !harmful || !(seen || pile.isSlowing())
                     ? Verdict.NONE
                     : pile.isCreeping(calmVariability) ? Verdict.UNCLEAR : Verdict.OVERLOAD;
         }
         if (pile.ageNanos() < STANDING_PATIENCE * calmVariability * patience) {
             return Verdict.NONE;
         }
-        if (pile.isNoQueue(calmVariability - 1)) {
+        if (!seen && pile.isNoQueue(calmVariability - 1)) {
             return Verdict.SLOWER;
         }
         if (!harmful) {
