@@ -52,7 +52,7 @@ class JdkSystemMonitorTest {
     }
 
     @Test
-    void threadsThatWaitForASocketDoNot() throws IOException {
+    void threadsThatWaitForASocketDoNot() throws IOException, InterruptedException {
         for (int i = 0; i < Runtime.getRuntime().availableProcessors() + 2 * CROWD; i++) {
             ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
             sockets.add(socket);
@@ -66,7 +66,7 @@ class JdkSystemMonitorTest {
         }
 
         while (monitor.threadsWaitingForCpu() >= CROWD) {
-            Thread.yield();
+            Thread.sleep(5);
         }
         assertThat(threads).allMatch(Thread::isAlive);
     }
