@@ -114,12 +114,12 @@ class DeploymentTest extends WithRedis {
                 .isEqualTo(10);
         assertThat(passed(pair.get(0), 10, "bob")).isEqualTo(10);
 
-        String answers = lookUp("shared", "ann");
-
-        assertThat(answered(answers))
+        // Permits that an instance has leased count as used until it gives them back.
+        Patience.eventually(() -> assertThat(answered(lookUp("shared", "ann")))
                 .containsOnlyOnce("10 in 1 h")
-                .contains("10 in 1 day", "Counted together in Redis");
-        assertThat(answered(reset(answers))).contains(">0 in 1 h");
+                .contains("10 in 1 day", "Counted together in Redis"));
+
+        assertThat(answered(reset(lookUp("shared", "ann")))).contains(">0 in 1 h");
         Patience.eventually(() -> assertThat(passed(pair.get(1), 1, "ann")).isOne());
         assertThat(passed(pair.get(1), 1, "bob")).isZero();
     }
